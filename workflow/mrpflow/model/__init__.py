@@ -1,0 +1,1 @@
+"""From a formula and respondents to posterior draws."""

@@ -1,0 +1,183 @@
+"""A whole study, and the checks that span its parts."""
+
+from typing import Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from mrpflow.errors import suggest
+from mrpflow.study.analysis import Calibration, Estimate, Partial
+from mrpflow.study.base import Identifier, Slug, Spec
+from mrpflow.study.figures import Figure
+from mrpflow.study.formula import parse_formula
+from mrpflow.study.models import (
+    Comparison,
+    Imputation,
+    Model,
+    Priors,
+    Sampler,
+    Standardizations,
+)
+from mrpflow.study.simulation import Simulation
+from mrpflow.study.sources import Census, FileNote, Poll, Predictor, check_sources
+from mrpflow.study.terms import expand_columns
+from mrpflow.study.variables import (
+    Variable,
+    Variables,
+    base_of,
+    census_regions,
+    check_variables,
+    with_role,
+)
+
+MAIN = "main"
+
+
+class Shared(Spec):
+    """Settings of an outcome that may also stand at the top, as defaults for all outcomes."""
+
+    population: list[Census] = []
+    """Census files. Several periods are interpolated linearly."""
+    predictors: dict[Identifier, Predictor] = {}
+    """Numbers for each area, for formulas and calibration."""
+    priors: Priors = Field(default_factory=Priors)
+    """The priors of all models."""
+    standardize: Standardizations = {}
+    """Centres and sds for `z()`, where those of the data are not wanted."""
+    sampler: Sampler = Field(default_factory=Sampler)
+    """How long the chains run."""
+    imputation: Imputation | None = None
+    """Impute missing predictors. Without it, incomplete rows are dropped and counted."""
+
+
+class Outcome(Shared):
+    """A yes-or-no answer, and all that is computed for it."""
+
+    label: str | None = None
+    """What a 1 means, for figures and the report, such as `Support for the death penalty`."""
+    note: str | None = None
+    """A caveat that its figures and the report carry."""
+    polls: list[Poll] = Field(min_length=1)
+    """The files of respondents."""
+    models: dict[Slug, Model]
+    """Models by name. `main` is the one that is published."""
+    comparison: Comparison | None = None
+    """Compare models on held-out people."""
+    among: Slug | None = None
+    """Another outcome, such as turnout, whose draws weight the population for this one."""
+    calibration: Calibration | None = None
+    """Make each area's total equal its official result."""
+    estimates: list[Estimate] = []
+    """Poststratified tables."""
+    partials: dict[Slug, Partial] = {}
+    """Partial predictions, by name."""
+    checks: list[list[Identifier]] = []
+    """Posterior predictive checks: the keys of each."""
+    predictive_comparisons: list[Identifier] = []
+    """Inputs for which to compute average predictive comparisons."""
+    figures: dict[Slug, Figure] = {}
+    """Figures, by name."""
+
+    def model_variables(self, variables: Variables, model: str | None = None) -> list[str]:
+        """The variables that polls must supply for one model or all, in the study's order."""
+        models = self.models.values() if model is None else [self.models[model]]
+        used = {
+            base_of(variables, name) if name in variables else with_role(variables, "area")
+            for each in models
+            for name in parse_formula(each.formula).names
+        }
+        return [name for name in variables if name in used]
+
+    @property
+    def fully_fitted(self) -> list[str]:
+        """Models fitted on all respondents: all but those that are only compared."""
+        compared = self.comparison.models if self.comparison else []
+        wanted = {MAIN, *(estimate.model for estimate in self.estimates)}
+        return [name for name in self.models if name in wanted or name not in compared]
+
+
+class Study(Shared):
+    """A study file."""
+
+    format: Literal[1, "1"] = 1
+    """The version of this file format."""
+    title: str
+    """The title of the report."""
+    description: str | None = None
+    """A paragraph for the report."""
+    seed: int = Field(default=1, ge=0)
+    """Every random number derives from this."""
+    variables: dict[Identifier, Variable]
+    """The variables. `us-states` also declares `region`, the four of the Census Bureau."""
+    files: dict[str, FileNote] = {}
+    """Where raw files come from, by their names."""
+    outcomes: dict[Slug, Outcome] = Field(min_length=1)
+    """The outcomes, by name."""
+    simulation: Simulation | None = None
+    """Simulate the raw files, and label every result as simulated."""
+    replicates: str | None = None
+    """A study whose estimates are compared with this one's."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _add_regions(cls, given: Any) -> Any:
+        variables = given.get("variables") if isinstance(given, dict) else None
+        if isinstance(variables, dict) and "region" not in variables:
+            for name, variable in variables.items():
+                if variable == "us-states":
+                    return {**given, "variables": {**variables, "region": census_regions(name)}}
+        return given
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        check_variables(self.variables)
+        for name, outcome in self.outcomes.items():
+            if name in self.variables:
+                raise ValueError(f"outcomes.{name}: a variable has this name too. Rename one.")
+            try:
+                _check_models(outcome, self.variables)
+                modelled = outcome.model_variables(self.variables)
+                check_sources(
+                    name,
+                    outcome.polls,
+                    outcome.population,
+                    outcome.predictors,
+                    self.variables,
+                    modelled,
+                )
+            except ValueError as error:
+                raise ValueError(f"outcomes.{name}.{error}") from None
+        return self
+
+
+def _check_models(outcome: Outcome, variables: Variables) -> None:
+    if MAIN not in outcome.models:
+        raise ValueError(f"models: one model must be named '{MAIN}'.")
+    for clash in sorted(outcome.predictors.keys() & variables.keys()):
+        raise ValueError(f"predictors.{clash}: a variable has this name too. Rename one.")
+    if outcome.predictors and with_role(variables, "area") is None:
+        raise ValueError("predictors: they need a variable with `role: area`.")
+    known = [*variables, *outcome.predictors]
+    for name in outcome.standardize:
+        if name not in known:
+            raise ValueError(f"standardize: '{name}' is not declared. {suggest(name, known)}")
+    for name, model in outcome.models.items():
+        formula = parse_formula(model.formula)
+        for used in formula.names:
+            choices = list(variables) if used in formula.groupings else known
+            if used not in choices:
+                raise ValueError(
+                    f"models.{name}: '{used}' is not a variable. {suggest(used, choices)}"
+                )
+        try:
+            expand_columns(formula, variables)
+        except ValueError as error:
+            raise ValueError(f"models.{name}: {error}") from None
+        if model.method == "laplace" and (
+            formula.autoregressive or any(term.by for term in formula.varying)
+        ):
+            raise ValueError(f"models.{name}: ar1() and gr(by =) need `method: bayes`.")
+    for name in outcome.comparison.models if outcome.comparison else []:
+        if name not in outcome.models:
+            raise ValueError(
+                f"comparison.models: '{name}' is not a model. {suggest(name, outcome.models)}"
+            )
