@@ -5,7 +5,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, model_validator
 
 from mrpflow.errors import suggest
-from mrpflow.study.analysis import Calibration, Estimate, Partial
+from mrpflow.study.analysis import MAIN, Calibration, Estimate, Observed, Partial
 from mrpflow.study.base import Identifier, Slug, Spec
 from mrpflow.study.figures import Figure
 from mrpflow.study.formula import parse_formula
@@ -28,8 +28,6 @@ from mrpflow.study.variables import (
     check_variables,
     with_role,
 )
-
-MAIN = "main"
 
 
 class Shared(Spec):
@@ -70,6 +68,8 @@ class Outcome(Shared):
     """Poststratified tables."""
     partials: dict[Slug, Partial] = {}
     """Partial predictions, by name."""
+    observed: dict[Slug, Observed] = {}
+    """Raw shares, by name."""
     checks: list[list[Identifier]] = []
     """Posterior predictive checks: the keys of each."""
     predictive_comparisons: list[Identifier] = []
@@ -94,6 +94,19 @@ class Outcome(Shared):
         wanted = {MAIN, *(estimate.model for estimate in self.estimates)}
         return [name for name in self.models if name in wanted or name not in compared]
 
+    def twins(self, setting: Literal["rounding", "method"]) -> list[tuple[str, str]]:
+        """Pairs of fitted models that differ in this setting alone; the second has its default."""
+        default = Model.model_fields[setting].default
+        fitted = {
+            name: self.models[name].model_dump(exclude={"label"}) for name in self.fully_fitted
+        }
+        return [
+            (name, other)
+            for name, model in fitted.items()
+            for other, plain in fitted.items()
+            if model != plain and {**model, setting: default} == plain
+        ]
+
 
 class Study(Shared):
     """A study file."""
@@ -116,6 +129,27 @@ class Study(Shared):
     """Simulate the raw files, and label every result as simulated."""
     replicates: str | None = None
     """A study whose estimates are compared with this one's."""
+
+    def among_chain(self, name: str) -> list[str]:
+        """The outcome that weights this one, the one that weights that, and so on."""
+        among = self.outcomes[name].among
+        return [among, *self.among_chain(among)] if among else []
+
+    def population_variables(self, name: str) -> list[str]:
+        """The columns of an outcome's population, in the study's order."""
+        outcome = self.outcomes[name]
+        used = {*outcome.model_variables(self.variables), with_role(self.variables, "time")}
+        for other_name, other in self.outcomes.items():
+            for estimate in other.estimates:
+                if name in (other_name, estimate.minus_outcome):
+                    used |= {base_of(self.variables, key) for key in estimate.names}
+        for each in (outcome, *map(self.outcomes.__getitem__, self.among_chain(name))):
+            used |= set(each.model_variables(self.variables, MAIN))
+            if each.calibration:
+                used.add(with_role(self.variables, "area"))
+        return [
+            key for key, found in self.variables.items() if key in used and found.role != "poll"
+        ]
 
     @model_validator(mode="before")
     @classmethod
