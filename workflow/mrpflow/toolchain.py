@@ -3,9 +3,6 @@
 `envs/run` imports this before any library is installed, on whichever Python the machine has.
 """
 
-from __future__ import annotations
-
-import asyncio
 import fcntl
 import hashlib
 import os
@@ -76,7 +73,8 @@ def build_once(name: str, build: Callable[[Path], None]) -> Path:
 
     A conda prefix cannot be moved, so it is built in place and marked once it is whole.
     """
-    folder = cache_folder() / name
+    # One home folder may serve machines of several kinds.
+    folder = cache_folder() / f"{name}-{os.uname().machine}"
     finished = folder / ".finished"
     if finished.exists():
         return folder
@@ -86,8 +84,9 @@ def build_once(name: str, build: Callable[[Path], None]) -> Path:
             "Set MRPFLOW_CACHE to a folder whose path has none."
         )
     folder.parent.mkdir(parents=True, exist_ok=True)
-    with (folder.parent / f"{name}.lock").open("w") as lock:
+    with (folder.parent / f"{folder.name}.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
+        os.set_inheritable(lock.fileno(), True)
         if not finished.exists():
             shutil.rmtree(folder, ignore_errors=True)
             build(folder)
@@ -96,6 +95,8 @@ def build_once(name: str, build: Callable[[Path], None]) -> Path:
 
 
 def install_from_conda_forge(packages: list[str], prefix: Path) -> None:
+    import asyncio
+
     import rattler
 
     lines = CONDA_PINS.read_text("utf-8").splitlines()
