@@ -128,7 +128,7 @@ class Design:
         reference value, and effects are averaged over its levels with equal weights.
         """
         chosen = self.batches if batches is None else batches
-        entries = [self._entries(batch, cells) for batch in chosen]
+        entries = [self.entries(batch, cells) for batch in chosen]
         columns = np.hstack([np.empty((len(cells), 0), int), *(each[0] for each in entries)])
         values = np.hstack([np.empty((len(cells), 0)), *(each[1] for each in entries)])
         starts = np.arange(len(cells) + 1) * columns.shape[1]
@@ -155,7 +155,8 @@ class Design:
             raise InputError(f"'{value.iloc[0]}' is not a level of {name} in the fitted model.")
         return codes
 
-    def _entries(self, batch: Batch, cells: pd.DataFrame) -> tuple[Ints, NDArray[np.float64]]:
+    def entries(self, batch: Batch, cells: pd.DataFrame) -> tuple[Ints, NDArray[np.float64]]:
+        """For each cell, the effects of `batch` that it uses, and their multipliers."""
         bases = dict.fromkeys(base_of(self.variables, key) for key in batch.keys)
         absent = all_combinations(self.variables, [name for name in bases if name not in cells])
         index = np.zeros((len(cells), len(absent)), dtype=np.int64)
