@@ -18,7 +18,8 @@ from mrpflow.study.models import (
     Standardizations,
 )
 from mrpflow.study.simulation import Simulation
-from mrpflow.study.sources import Census, FileNote, Poll, Predictor, check_sources
+from mrpflow.study.source_checks import check_sources
+from mrpflow.study.sources import Census, FileNote, Poll, Predictor
 from mrpflow.study.terms import expand_columns
 from mrpflow.study.variables import (
     Variable,
