@@ -76,9 +76,11 @@ transformed parameters {
       // The scale of an AR(1) term is that of its innovations.
       vector[n_top] top_s = (top_fixed_sd + top_has_scale .* sigma[top_scale])
                             .* inv_sqrt(1 - top_is_ar1 .* square(top_rho));
-      // Each effect is tied to its parent, or by a link of zero to nothing.
-      vector[n_top] link = top_is_linked .* pow(top_rho, top_gap);
-      vector[n_top] sharpness = inv_sqrt(1 - square(link));
+      // Each effect has a correlation of rho^gap with its parent, or of zero with nothing.
+      vector[n_top] link = (top_gap_is_odd .* top_rho + top_gap_is_even)
+                           .* exp(top_half_gap .* log(square(top_rho) + 1e-300));
+      vector[n_top] sharpness = inv(1 - square(link));
+      vector[n_top] tie = link .* sharpness;
       vector[n_top] top_a;
       for (b in 1 : n_block) {
         int first = block_start[b];
@@ -92,9 +94,10 @@ transformed parameters {
         }
         matrix[k, k] m = top_precision[first : last, first : last] .* (block_s * block_s');
         if (block_is_linked[b]) {
-          matrix[k, k] ties = diag_pre_multiply(link[first : last],
+          matrix[k, k] ties = diag_pre_multiply(tie[first : last],
                                                 parent_matrix[first : last, first : last]);
-          m = m + crossprod(diag_pre_multiply(sharpness[first : last], identity_matrix(k) - ties));
+          vector[k] own = sharpness[first : last] + ties' * link[first : last];
+          m = m + diag_pre_multiply(own, identity_matrix(k)) - ties - ties';
         } else {
           m = m + identity_matrix(k);
         }
@@ -104,8 +107,8 @@ transformed parameters {
         u[n_low + first : n_low + last] = block_s .* block_a;
         log_jacobian += -sum(log(diagonal(c)));
       }
-      log_prior += sum(log(sharpness))
-                   - 0.5 * dot_self(sharpness .* (top_a - link .* top_a[top_parent]));
+      log_prior += 0.5 * (sum(log(sharpness))
+                          - dot_product(sharpness, square(top_a - link .* top_a[top_parent])));
     }
   }
 }

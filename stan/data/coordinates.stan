@@ -37,8 +37,10 @@ array[n_top] int<lower=1, upper=n_scale> top_scale;
 array[n_top] int<lower=1, upper=n_correlation> top_correlation;
 vector<lower=0, upper=1>[n_top] top_has_scale;
 vector<lower=0, upper=1>[n_top] top_is_ar1;
-vector<lower=0, upper=1>[n_top] top_is_linked;
-vector<lower=1>[n_top] top_gap;  // periods since the effect's parent
+// The periods since the effect's parent. Without a parent, the gap is neither odd nor even.
+vector<lower=0, upper=1>[n_top] top_gap_is_odd;
+vector<lower=0, upper=1>[n_top] top_gap_is_even;
+vector<lower=0>[n_top] top_half_gap;  // rounded down
 array[n_top] int<lower=1, upper=n_top> top_parent;  // in the same block
 // The data's precision and pull for each block, with the later blocks integrated out.
 matrix[n_top, n_top] top_precision;

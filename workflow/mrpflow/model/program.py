@@ -1,6 +1,7 @@
 """Compile the Stan program, once for each version of its source and flags."""
 
 import hashlib
+import os
 import platform
 import shutil
 import tempfile
@@ -17,8 +18,7 @@ from mrpflow.toolchain import activate_cmdstan, cache_folder
 
 # The data block bounds every index, so the checks on each gradient are redundant.
 _FLAGS = "-DSTAN_NO_RANGE_CHECKS -fno-math-errno"
-# CmdStan's own objects are built without AVX, and free memory as Eigen does at 16-byte alignment.
-_AVX2_FLAGS = "-mavx2 -mfma -DEIGEN_MAX_ALIGN_BYTES=16"
+_AVX2_FLAGS = "-mavx2 -mfma"
 
 
 def compile_program(target: Path, portable: bool = False) -> None:
@@ -38,19 +38,26 @@ def cached_executable(source: Path, portable: bool = False) -> Path:
     executable.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(executable.with_suffix(".lock")):
         if not executable.exists():
-            _build(source, flags, executable)
+            _build(source, cmdstan, flags, executable)
     return executable
 
 
-def _build(source: Path, flags: str, executable: Path) -> None:
+def _build(source: Path, cmdstan: Path, flags: str, executable: Path) -> None:
     # make writes beside the source, which may be read-only or have a space in its path.
     with tempfile.TemporaryDirectory() as folder:
         copy = shutil.copytree(source.parent, Path(folder, "stan"), copy_function=shutil.copyfile)
+        options = {"CXXFLAGS_OPTIM": flags, "PRECOMPILED_HEADERS": "false"}
+        if _AVX2_FLAGS in flags:
+            # Eigen allocates differently under AVX, so CmdStan's own main() needs the same flags.
+            main = shutil.copyfile(cmdstan / "src" / "cmdstan" / "main.cpp", copy / "main.cpp")
+            # Little time is spent there, so it is optimised less and built alongside the model.
+            options |= {"CMDSTAN_MAIN": str(main), "O": "1", "CXXFLAGS_PROGRAM": "-O3"}
+            os.environ.setdefault("MAKEFLAGS", "-j2")
         try:
             built = compile_stan_file(
                 copy / source.name,
                 stanc_options={"O1": True},
-                cpp_options={"CXXFLAGS_PROGRAM": flags, "PRECOMPILED_HEADERS": "false"},
+                cpp_options=options,
             )
         except ValueError as error:
             raise InputError(f"CmdStan could not compile {source.name}. {error}") from None

@@ -114,8 +114,9 @@ def _top_priors(effects: Effects, arrangement: Arrangement) -> dict[str, Any]:
         "top_correlation": effects.correlation[top].clip(0) + 1,
         "top_has_scale": 1.0 * has_scale,
         "top_is_ar1": 1.0 * effects.is_ar1[top],
-        "top_is_linked": 1.0 * linked,
-        "top_gap": effects.gap[top],
+        "top_gap_is_odd": linked * (effects.gap[top] % 2),
+        "top_gap_is_even": linked * (1 - effects.gap[top] % 2),
+        "top_half_gap": effects.gap[top] // 2,
         "top_parent": pd.Index(top).get_indexer(np.where(linked, effects.parent[top], top)) + 1,
     }
 
