@@ -1,0 +1,1 @@
+"""Multiple imputation of missing predictors, by chained equations."""
