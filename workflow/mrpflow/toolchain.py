@@ -16,7 +16,7 @@ from mrpflow.errors import InputError
 from mrpflow.resources import ROOT
 
 CONDA_PINS = ROOT / "envs" / "conda.txt"
-OLDEST_CMDSTAN = (2, 36)
+OLDEST_CMDSTAN = (2, 37)
 _IN_PREFIX = Path("bin", "cmdstan")
 
 
@@ -68,6 +68,13 @@ def cmdstan_version(folder: Path) -> tuple[int, ...]:
     return tuple(map(int, found[1].split("."))) if found else ()
 
 
+def cmdstan_version_in_use() -> str:
+    """That of the CmdStan which `activate_cmdstan` would give, without installing one."""
+    if found := find_cmdstan():
+        return ".".join(map(str, cmdstan_version(found)))
+    return _conda_pins()["cmdstan"]
+
+
 def build_once(name: str, build: Callable[[Path], None]) -> Path:
     """The cache's folder of this name, built first if no earlier build of it finished.
 
@@ -99,13 +106,11 @@ def install_from_conda_forge(packages: list[str], prefix: Path) -> None:
 
     import rattler
 
-    lines = CONDA_PINS.read_text("utf-8").splitlines()
-
     async def install() -> None:
         records = await rattler.solve(
             ["conda-forge"],
             packages,
-            constraints=[line for line in lines if line and not line.startswith("#")],
+            constraints=[f"{name} =={version}" for name, version in _conda_pins().items()],
             virtual_packages=rattler.VirtualPackage.detect(),
         )
         await rattler.install(records, prefix, show_progress=False)
@@ -118,6 +123,10 @@ def install_from_conda_forge(packages: list[str], prefix: Path) -> None:
             f"Could not install {' and '.join(packages)} from conda-forge: {error}\n"
             "The first run needs the network. Check the connection and free space, and run again."
         ) from error
+
+
+def _conda_pins() -> dict[str, str]:
+    return dict(re.findall(r"^([\w-]+) ==(\S+)", CONDA_PINS.read_text("utf-8"), re.MULTILINE))
 
 
 def _install_cmdstan() -> Path:

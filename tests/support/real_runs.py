@@ -1,0 +1,39 @@
+"""Shipped studies at full size. Each takes minutes, so a test session runs it only once."""
+
+import atexit
+import shutil
+import subprocess
+import sys
+import tempfile
+from functools import cache
+from pathlib import Path
+
+from support.commands import checkout_environment
+
+
+@cache
+def workspace():
+    """The folder in which they all run, so that a replication finds its original done."""
+    folder = Path(tempfile.mkdtemp(prefix="mrpflow-studies-"))
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return folder
+
+
+def run_shipped(name, data=None):
+    """The study's folder of results. `data` is the folder of public files, if it needs any."""
+    finished = _run(name, data)
+    assert finished.returncode == 0, finished.stdout[-4000:]
+    return workspace() / "results" / name
+
+
+@cache
+def _run(name, data):
+    command = [sys.executable, "-m", "mrpflow", "run", name, "--cores", "2"]
+    return subprocess.run(
+        command + (["--data", str(data)] if data else []),
+        cwd=workspace(),
+        env=checkout_environment(),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
