@@ -13,6 +13,11 @@ def table_name(keys: list[str]) -> str:
     return "-".join(keys) or "overall"
 
 
+def squeeze(batch: str) -> str:
+    """A batch's name without its spaces, which users may type as they like."""
+    return "".join(batch.split())
+
+
 class Difference(Spec):
     """One level of a variable minus another."""
 

@@ -1,0 +1,1 @@
+"""Whether a fit has converged, and so may be published."""
