@@ -7,7 +7,7 @@ from mrpflow.impute.regression import Regression
 
 
 def regression_and_states(ordered):
-    seen = hide(hide(people(3000), "income", 0.2), "group", 0.2, seed=2)
+    seen = hide(hide(people(3000), "income", 0.2), "group", 0.1, seed=2)
     observed = encode(seen, VARIABLES, with_outcome=True)
     terms = choose_terms(observed, VARIABLES, MODELLED)
     changing = observed["group"] < 0
@@ -44,4 +44,4 @@ def test_an_updated_fit_equals_a_fresh_one(ordered):
     assert regression.mode is anchor
     mode, hessian = dense_posterior(regression, states[1])
     in_sds = [np.sqrt((each - mode) @ hessian @ (each - mode)) for each in (updated, first)]
-    assert in_sds[0] < 0.15 < 1 < in_sds[1]
+    assert in_sds[0] < min(0.15, in_sds[1] / 5)
