@@ -60,7 +60,7 @@ def validate_study(content: dict[str, Any], origin: str = "the study") -> Study:
         Shared.model_validate(_without_nulls(shared))
         return Study.model_validate(_without_nulls(resolved))
     except ValidationError as error:
-        raise InputError(describe(error, content, origin)) from None
+        raise InputError(describe(error, origin)) from None
 
 
 def _read_extended(path: Path, below: tuple[Path, ...]) -> tuple[dict[str, Any], list[Path]]:

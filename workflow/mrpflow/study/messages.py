@@ -1,12 +1,13 @@
 """Validation errors in the words of the study file."""
 
-from typing import Any
+from typing import get_args
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from mrpflow.errors import suggest
 from mrpflow.study.base import Spec
+from mrpflow.study.schema import Study
 
 _MOST_SHOWN = 10
 _FORMS = {
@@ -16,7 +17,7 @@ _FORMS = {
 }
 
 
-def describe(error: ValidationError, content: dict[str, Any], origin: str) -> str:
+def describe(error: ValidationError, origin: str) -> str:
     problems = error.errors(include_url=False)
     # A value that fits no form of a union fails once for each; the deepest failure says most.
     keyed = {(_key(problem), _explain(problem)): problem for problem in problems}
@@ -31,6 +32,22 @@ def describe(error: ValidationError, content: dict[str, Any], origin: str) -> st
 
 def _specs(kind: type[Spec] = Spec) -> list[type[Spec]]:
     return [each for child in kind.__subclasses__() for each in (child, *_specs(child))]
+
+
+def _specs_in(annotation: object) -> list[type[Spec]]:
+    if isinstance(annotation, type) and issubclass(annotation, Spec):
+        return [annotation]
+    return [spec for argument in get_args(annotation) for spec in _specs_in(argument)]
+
+
+def _keys_beside(location: tuple[int | str, ...]) -> list[str]:
+    """The keys that are valid where an unknown one stands."""
+    specs: list[type[Spec]] = [Study]
+    for part in location[:-1]:
+        fields = [spec.model_fields[part] for spec in specs if part in spec.model_fields]
+        specs = [spec for field in fields for spec in _specs_in(field.annotation)] or specs
+    keys = {field.alias or name for spec in specs for name, field in spec.model_fields.items()}
+    return sorted((keys | {"extends"} if len(location) == 1 else keys) - {str(location[-1])})
 
 
 def _key(problem: ErrorDetails) -> str:
@@ -53,12 +70,7 @@ def _explain(problem: ErrorDetails) -> str:
         case "missing":
             return "this key is required."
         case "extra_forbidden":
-            keys = {
-                field.alias or name
-                for spec in _specs()
-                for name, field in spec.model_fields.items()
-            }
-            return f"unknown key. {suggest(last, sorted(keys - {last}))}"
+            return f"unknown key. {suggest(last, _keys_beside(problem['loc']))}"
         case "literal_error" if last == "format":
             return f"format {given} is newer than this mrpflow, which reads format 1. Upgrade it."
         case "literal_error" | "union_tag_invalid":
