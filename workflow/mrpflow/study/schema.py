@@ -1,14 +1,19 @@
 """A whole study, and the checks that span its parts."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from mrpflow.errors import suggest
+from mrpflow.layout import WORK
 from mrpflow.study.analysis import MAIN, Calibration, Estimate, Observed, Partial
+from mrpflow.study.analysis_checks import check_among, check_analysis, require, require_distinct
 from mrpflow.study.base import Identifier, Slug, Spec
+from mrpflow.study.figure_checks import check_figures
 from mrpflow.study.figures import Figure
 from mrpflow.study.formula import parse_formula
+from mrpflow.study.limits import check_limits
 from mrpflow.study.models import (
     Comparison,
     Imputation,
@@ -17,7 +22,7 @@ from mrpflow.study.models import (
     Sampler,
     Standardizations,
 )
-from mrpflow.study.simulation import Simulation
+from mrpflow.study.simulation import Simulation, check_simulation
 from mrpflow.study.source_checks import check_sources
 from mrpflow.study.sources import Census, FileNote, Poll, Predictor
 from mrpflow.study.terms import expand_columns
@@ -29,6 +34,13 @@ from mrpflow.study.variables import (
     check_variables,
     with_role,
 )
+
+# A published table has these columns beside the study's variables.
+_RESERVED_COLUMNS = {
+    *("mean", "sd", "q25", "q50", "q75", "n", "raw", "raw_se", "population", "share", "data"),
+    *("extrapolated", "uncalibrated", "uncalibrated_mean", "uncalibrated_sd", "target", "model"),
+    *("residual", "p_value", "intercept", "predicted", "error", "z"),
+}
 
 
 class Shared(Spec):
@@ -66,7 +78,7 @@ class Outcome(Shared):
     calibration: Calibration | None = None
     """Make each area's total equal its official result."""
     estimates: list[Estimate] = []
-    """Poststratified tables."""
+    """Poststratified tables. By default: overall, and by each variable of the main model."""
     partials: dict[Slug, Partial] = {}
     """Partial predictions, by name."""
     observed: dict[Slug, Observed] = {}
@@ -79,14 +91,14 @@ class Outcome(Shared):
     """Figures, by name."""
 
     def model_variables(self, variables: Variables, model: str | None = None) -> list[str]:
-        """The variables that polls must supply for one model or all, in the study's order."""
+        """The variables that polls must supply for one model or all, sorted by name."""
         models = self.models.values() if model is None else [self.models[model]]
         used = {
             base_of(variables, name) if name in variables else with_role(variables, "area")
             for each in models
             for name in parse_formula(each.formula).names
         }
-        return [name for name in variables if name in used]
+        return sorted(name for name in variables if name in used)
 
     @property
     def fully_fitted(self) -> list[str]:
@@ -137,7 +149,7 @@ class Study(Shared):
         return [among, *self.among_chain(among)] if among else []
 
     def population_variables(self, name: str) -> list[str]:
-        """The columns of an outcome's population, in the study's order."""
+        """The columns of an outcome's population, sorted by name."""
         outcome = self.outcomes[name]
         used = {*outcome.model_variables(self.variables), with_role(self.variables, "time")}
         for other_name, other in self.outcomes.items():
@@ -148,9 +160,7 @@ class Study(Shared):
             used |= set(each.model_variables(self.variables, MAIN))
             if each.calibration:
                 used.add(with_role(self.variables, "area"))
-        return [
-            key for key, found in self.variables.items() if key in used and found.role != "poll"
-        ]
+        return sorted(key for key in filter(None, used) if self.variables[key].role != "poll")
 
     @model_validator(mode="before")
     @classmethod
@@ -164,24 +174,71 @@ class Study(Shared):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        check_variables(self.variables)
+        variables = self.variables
+        check_variables(variables)
+        _check_names(self)
         for name, outcome in self.outcomes.items():
-            if name in self.variables:
-                raise ValueError(f"outcomes.{name}: a variable has this name too. Rename one.")
-            try:
-                _check_models(outcome, self.variables)
-                modelled = outcome.model_variables(self.variables)
+            check_among(name, self.outcomes)
+            with _under(name):
+                _check_models(outcome, variables)
+                modelled = outcome.model_variables(variables)
                 check_sources(
-                    name,
-                    outcome.polls,
-                    outcome.population,
-                    outcome.predictors,
-                    self.variables,
-                    modelled,
+                    name, outcome.polls, outcome.population, outcome.predictors, variables, modelled
                 )
-            except ValueError as error:
-                raise ValueError(f"outcomes.{name}.{error}") from None
+            if not outcome.estimates:
+                estimates = _default_estimates(outcome, variables)
+                self.outcomes[name] = outcome.model_copy(update={"estimates": estimates})
+        for name in self.outcomes:
+            with _under(name):
+                check_analysis(self, name)
+        for name, outcome in self.outcomes.items():
+            with _under(name):
+                check_limits(outcome, variables, self.population_variables(name))
+        check_figures(self)
+        check_simulation(self)
         return self
+
+
+@contextmanager
+def _under(outcome: str) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"outcomes.{outcome}.{error}") from None
+
+
+def _default_estimates(outcome: Outcome, variables: Variables) -> list[Estimate]:
+    """Each is for every period, since an average over the years is seldom wanted."""
+    time = [*filter(None, [with_role(variables, "time")])]
+    groups = [
+        name
+        for name in outcome.model_variables(variables, MAIN)
+        if variables[name].role in ("area", "person")
+    ]
+    groups.sort(key=lambda name: variables[name].role != "area")
+    return [Estimate(by=time), *(Estimate(by=[name, *time]) for name in groups)]
+
+
+def _check_names(study: Study) -> None:
+    for name in sorted(study.variables.keys() & _RESERVED_COLUMNS):
+        raise ValueError(f"variables.{name}: the results have a column of this name. Rename it.")
+    require_distinct(study.outcomes, "outcomes", "Names must differ in more than case.")
+    for name, outcome in study.outcomes.items():
+        if name in study.variables:
+            raise ValueError(f"outcomes.{name}: a variable has this name too. Rename one.")
+        if name.casefold() == WORK:
+            raise ValueError(f"outcomes.{name}: the folder of work files has this name. Rename it.")
+        for key in ("models", "partials", "observed", "figures"):
+            require_distinct(
+                getattr(outcome, key),
+                f"outcomes.{name}.{key}",
+                "Names must differ in more than case.",
+            )
+        for model in outcome.models:
+            if model.casefold().endswith("-train"):
+                raise ValueError(
+                    f"outcomes.{name}.models.{model}: `-train` marks training fits. Rename it."
+                )
 
 
 def _check_models(outcome: Outcome, variables: Variables) -> None:
@@ -193,16 +250,12 @@ def _check_models(outcome: Outcome, variables: Variables) -> None:
         raise ValueError("predictors: they need a variable with `role: area`.")
     known = [*variables, *outcome.predictors]
     for name in outcome.standardize:
-        if name not in known:
-            raise ValueError(f"standardize: '{name}' is not declared. {suggest(name, known)}")
+        require(name, known, "standardize", "declared")
     for name, model in outcome.models.items():
         formula = parse_formula(model.formula)
         for used in formula.names:
             choices = list(variables) if used in formula.groupings else known
-            if used not in choices:
-                raise ValueError(
-                    f"models.{name}: '{used}' is not a variable. {suggest(used, choices)}"
-                )
+            require(used, choices, f"models.{name}", "a variable")
         try:
             expand_columns(formula, variables)
         except ValueError as error:
@@ -211,8 +264,7 @@ def _check_models(outcome: Outcome, variables: Variables) -> None:
             formula.autoregressive or any(term.by for term in formula.varying)
         ):
             raise ValueError(f"models.{name}: ar1() and gr(by =) need `method: bayes`.")
-    for name in outcome.comparison.models if outcome.comparison else []:
-        if name not in outcome.models:
-            raise ValueError(
-                f"comparison.models: '{name}' is not a model. {suggest(name, outcome.models)}"
-            )
+    compared = outcome.comparison.models if outcome.comparison else []
+    for name in compared:
+        require(name, outcome.models, "comparison.models", "a model")
+    require_distinct(compared, "comparison.models")
