@@ -10,7 +10,7 @@ from mrpflow.posterior.groups import Grouped
 from mrpflow.study.analysis import Calibration
 
 _TOLERANCE = 1e-9
-_WIDEST_SHIFT = 60.0
+_WIDEST_SHIFT = 200.0
 _MOST_STEPS = 100
 
 

@@ -5,6 +5,8 @@ express: states give their means to regions, regions theirs to the intercept, an
 linear trend to `z(year)`. No cell's linear predictor changes.
 """
 
+from typing import TypeAlias
+
 import numpy as np
 from scipy import sparse
 
@@ -40,9 +42,9 @@ def contrasts(design: Design, effects: Floats) -> Floats:
     return result
 
 
-type Matrix = sparse.sparray | np.ndarray
+Matrix: TypeAlias = sparse.sparray | np.ndarray
 # Where effects come from and go to, the targets as effects of the source, and least squares.
-type Sweep = tuple[slice, slice | list[int], Matrix, Matrix]
+Sweep: TypeAlias = tuple[slice, slice | list[int], Matrix, Matrix]
 
 
 def _mean_sweeps(design: Design, batch: Batch, largest_first: list[Batch]) -> list[Sweep]:

@@ -34,15 +34,9 @@ def estimate_all(
     tables = {estimate.stem: estimator.table(estimate) for estimate in estimates}
     judged, shifts = {}, []
     for model in dict.fromkeys(estimate.model for estimate in estimates):
-        shares = estimator.passes[None, model]
-        judged[model] = Draws.stack(
-            [
-                _named(estimate.stem, shares.draws(estimate, calibrated=False))
-                for estimate in estimates
-                if estimate.model == model
-            ]
-        )
-        if found := shares.poststratifier.shifts:
+        own = [estimate for estimate in estimates if estimate.model == model]
+        judged[model] = Draws.stack([estimator.judged(estimate) for estimate in own])
+        if found := estimator.passes[None, model].poststratifier.shifts:
             keys = found.draws.keys.assign(target=found.targets, uncalibrated=found.uncalibrated)
             keys.insert(0, "model", model)
             shifts.append(Draws(keys, found.draws.values).summary())
@@ -126,6 +120,13 @@ class Estimator:
             )
         return draws
 
+    def judged(self, estimate: Estimate) -> Draws:
+        """Uncalibrated, and before any other outcome, which has its own gate, is subtracted."""
+        draws = self._sides(estimate)[0].draws(estimate, calibrated=False)
+        rows = zip(*(draws.keys[name] for name in draws.keys), strict=True)
+        names = [f"{estimate.stem}[{', '.join(row)}]" for row in rows] or [estimate.stem]
+        return Draws(pd.DataFrame({"kind": "estimate", "quantity": names}), draws.values)
+
     def table(self, estimate: Estimate) -> pd.DataFrame:
         variables, sides = self.variables, self._sides(estimate)
         draws, parts, own = self.draws(estimate), parts_of(estimate, variables), sides[0]
@@ -161,9 +162,3 @@ def _place_and_period(estimate: Estimate, variables: Variables) -> Grouping:
     return Grouping.of(
         filter(counts, estimate.by), {name: levels for name, levels in where if counts(name)}
     )
-
-
-def _named(stem: str, draws: Draws) -> Draws:
-    rows = zip(*(draws.keys[name] for name in draws.keys), strict=True)
-    names = [f"{stem}[{', '.join(row)}]" for row in rows] or [stem]
-    return Draws(pd.DataFrame({"kind": "estimate", "quantity": names}), draws.values)
