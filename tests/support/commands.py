@@ -1,14 +1,6 @@
 """Running programs as a user would."""
 
-import os
 import subprocess
-
-from mrpflow.resources import PACKAGE
-
-
-def checkout_environment():
-    """pytest finds the package through its own settings, which its children do not inherit."""
-    return os.environ | {"PYTHONPATH": str(PACKAGE.parent)}
 
 
 def succeed(*command, **options):

@@ -2,13 +2,11 @@
 
 import atexit
 import shutil
-import subprocess
-import sys
 import tempfile
 from functools import cache
 from pathlib import Path
 
-from support.commands import checkout_environment
+from support.tiny import run_study
 
 
 @cache
@@ -28,12 +26,5 @@ def run_shipped(name, data=None):
 
 @cache
 def _run(name, data):
-    command = [sys.executable, "-m", "mrpflow", "run", name, "--cores", "2"]
-    return subprocess.run(
-        command + (["--data", str(data)] if data else []),
-        cwd=workspace(),
-        env=checkout_environment(),
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-    )
+    options = ["--data", data] if data else []
+    return run_study(name, workspace() / "results", *options, check=False)

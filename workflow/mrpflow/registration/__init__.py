@@ -1,0 +1,1 @@
+"""Plans fixed in advance, and reruns compared with what was recorded."""
