@@ -45,17 +45,17 @@ class Toplines(Spec):
     """Published poll results, to compare with. Each poll's share is yes / (yes + no)."""
 
     file: str
-    """A table with a row for each poll."""
-    fields: list[str] = []
-    """For a file of bare numbers: the names of a poll's numbers, however they fall on lines."""
+    """A file of bare numbers, with spaces or line breaks between them."""
+    fields: list[str] = Field(min_length=3)
+    """The names of a poll's numbers, in their order in the file."""
     period: str
-    """The column of the period, such as the year."""
+    """The field of the period, such as the year."""
     month: str | None = None
-    """The column of the month, 1 to 12, which places a poll within its year."""
+    """The field of the month, 1 to 12, which places a poll within its year."""
     yes: str
-    """The column of the percentage that said yes."""
+    """The field of the percentage that said yes."""
     no: str
-    """The column of the percentage that said no."""
+    """The field of the percentage that said no."""
 
 
 class Series(Source):

@@ -1,0 +1,221 @@
+"""A plot's series, read from the published tables into one shape."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from mrpflow.errors import InputError
+from mrpflow.figures.drawing import Drawing
+from mrpflow.figures.toplines import read_toplines
+from mrpflow.study.figures import Plot, Series, Source, Unit
+from mrpflow.study.us_states import STATES
+from mrpflow.study.variables import with_role
+from mrpflow.tables import read_csv
+
+# These start with an underscore, which no key does.
+VALUE, LOW, HIGH, LOW50, HIGH50 = "_value", "_low", "_high", "_low50", "_high50"
+SE, N, PEOPLE, SHARE, POSITION = "_se", "_n", "_people", "_share", "_position"
+UNPOLLED, EXTRAPOLATED = "_unpolled", "_extrapolated"
+
+_Z95 = 1.959964
+_STATE_NAMES = {state.postal: state.name for state in STATES}
+
+
+@dataclass
+class Numbers:
+    series: Series
+    rows: pd.DataFrame  # the table's own columns, and those named above
+    keys: list[str]  # those of the table, and the variables that group them
+    unit: Unit
+    raw: bool
+
+
+@dataclass
+class Tables:
+    """The tables and files of one figure, each read once."""
+
+    drawing: Drawing
+    results: Path
+    paths: Mapping[str, Path]
+    _read: dict[str, pd.DataFrame] = field(default_factory=dict)
+
+    def read(self, source: Source) -> pd.DataFrame:
+        name = source.path(self.drawing.outcome)
+        if name not in self._read:
+            keys = self.drawing.tables[name].keys
+            table = read_csv(self.results / f"{name}.csv", keys)
+            self._read[name] = table.fillna(dict.fromkeys(keys, ""))
+        return self._read[name]
+
+
+class PlotData:
+    """One plot's numbers, with the order and the names of their levels."""
+
+    def __init__(self, plot: Plot, tables: Tables) -> None:
+        self.plot, self.tables, self.drawing = plot, tables, tables.drawing
+        self.variables = tables.drawing.variables
+        self.time = with_role(self.variables, "time")
+        self.all = [self._load(series) for series in plot.series]
+        for key, most in plot.at_most.items():
+            kept = evenly_spaced(self.levels(key), most)
+            for numbers in self.all:
+                if key in numbers.keys:
+                    numbers.rows = numbers.rows[numbers.rows[key].isin(kept)]
+
+    @property
+    def unit(self) -> Unit:
+        return self.plot.unit or self.all[0].unit
+
+    @property
+    def axis_name(self) -> str:
+        names = {"share": self.drawing.label, "points": "Difference, in points", "number": "Value"}
+        return self.plot.axis or names[self.unit]
+
+    @property
+    def reference(self) -> float | None:
+        if self.plot.reference is None and self.unit == "points":
+            return 0.0
+        return self.plot.reference
+
+    @property
+    def always_shown(self) -> list[list[float]]:
+        """Values that an axis holds, whatever the data."""
+        return [[] if self.reference is None else [self.reference], list(self.plot.limits or [])]
+
+    def in_order(self, keys: list[str], found: set[tuple[str, ...]]) -> list[tuple[str, ...]]:
+        positions = [{level: at for at, level in enumerate(self.levels(key))} for key in keys]
+        return sorted(found, key=lambda row: list(map(dict.__getitem__, positions, row)))
+
+    def levels(self, key: str) -> list[str]:
+        """Those in the tables, in the study's order, or else that of `where` or of the table."""
+        found = dict.fromkeys(
+            level for each in self.all if key in each.keys for level in each.rows[key].unique()
+        )
+        order = (
+            self.variables[key].levels if key in self.variables else self.plot.where.get(key, [])
+        )
+        return list(dict.fromkeys([*(level for level in order if level in found), *found]))
+
+    def ranks(self, keys: list[str]) -> dict[tuple[str, ...], float]:
+        """By `order`, for sorting: the highest has the least. Keys that it lacks are left out."""
+        if self.plot.order is None:
+            return {}
+        order = self._load(Series(**self.plot.order.model_dump()))
+        if not keys or not set(keys) <= set(order.keys):
+            return {}
+        means = order.rows.groupby(keys)[VALUE].mean().dropna().reset_index()
+        return {tuple(row[:-1]): -row[-1] for row in means.itertuples(index=False)}
+
+    def select(self, numbers: Numbers, levels: Mapping[str, str]) -> pd.DataFrame:
+        """The rows at these levels. A state finds its region in a table that has only regions."""
+        rows = numbers.rows
+        for key, level in levels.items():
+            if key in numbers.keys:
+                rows = rows[rows[key].to_numpy() == level]
+                continue
+            for name in numbers.keys:
+                if name in self.variables and self.variables[name].of == key:
+                    rows = rows[rows[name] == self.variables[name].group_of[level]]
+        return rows
+
+    def key_name(self, key: str) -> str:
+        label = self.variables[key].label if key in self.variables else None
+        return label or key[0].upper() + key[1:].replace("_", " ")
+
+    def level_name(self, key: str, level: str, alone: bool = False) -> str:
+        """`alone`: no axis or heading says what it is a level of."""
+        if level in self.plot.rename:
+            return self.plot.rename[level]
+        if key in self.variables:
+            if self.variables[key].outlines == "us-states":
+                return _STATE_NAMES.get(level, level)
+            bare = level[0].isdigit() or level.casefold() in ("yes", "no", "true", "false")
+            return (
+                f"{self.key_name(key)}: {level}" if alone and bare and key != self.time else level
+            )
+        if key in ("input", "variable"):
+            return self.key_name(level)
+        if key == "model":
+            return self.drawing.model_labels.get(level, level)
+        return level or ("fixed effects" if key == "group" else "")
+
+    def refuse_repeats(self, rows: pd.DataFrame, keys: list[str], numbers: Numbers) -> None:
+        if rows.duplicated(keys).any() if keys else len(rows) > 1:
+            loose = [key for key in numbers.keys if key not in keys and rows[key].nunique() > 1]
+            raise InputError(
+                f"A figure of {self.drawing.outcome} has several rows of {numbers.series.table} for "
+                f"one mark, as they differ in {', '.join(loose)}. Keep one level with `where`."
+            )
+
+    def _load(self, series: Series) -> Numbers:
+        if series.toplines:
+            position, share = read_toplines(
+                series.toplines, self.tables.paths[series.toplines.file]
+            )
+            rows = pd.DataFrame({POSITION: position, "raw": share})
+            return Numbers(series, _standardize(rows, "raw"), [], "share", raw=True)
+        published = self.drawing.tables[series.path(self.drawing.outcome)]
+        rows, keys = self.tables.read(series), list(published.keys)
+        filters = self.plot.filters(series)
+        group = filters.get("group", []) if "batch" in keys else []
+        if len(group) == 1 and group[0] in self.variables:
+            rows, keys = rows.assign(**{group[0]: rows["level"]}), [*keys, *group]
+        for name, variable in self.variables.items():
+            if variable.of in keys and name not in keys:
+                rows = rows.assign(**{name: rows[variable.of].map(variable.group_of)})
+                keys.append(name)
+        for key in filters.keys() & keys:
+            rows = rows[rows[key].isin(filters[key])]
+        value = series.value or next(
+            each for each in ("mean", "raw", published.values[0]) if each in published.values
+        )
+        rows = _standardize(rows, value)
+        if series.polled:
+            source = Source(table=series.polled, outcome=series.outcome)
+            asked = self.tables.read(source)
+            shared = [key for key in keys if key in asked]
+            found = rows[shared].merge(asked[shared].drop_duplicates(), "left", indicator=True)
+            rows[UNPOLLED] = (found["_merge"] == "left_only").to_numpy()
+        side = f"{value}_mean" in rows and published.side_unit
+        return Numbers(series, rows, keys, side or published.unit, raw=value == "raw")
+
+
+def _standardize(rows: pd.DataFrame, value: str) -> pd.DataFrame:
+    prefix = "" if value == "mean" else f"{value}_"
+
+    def column(name: str) -> pd.Series:
+        return rows[name].astype(float) if name in rows else pd.Series(np.nan, rows.index)
+
+    centre = column(f"{prefix}mean" if f"{prefix}mean" in rows else value)
+    se = column(f"{prefix}sd").fillna(column(f"{prefix}se"))
+    added = {
+        VALUE: centre,
+        SE: se,
+        LOW: column(f"{prefix}q2.5").fillna(centre - _Z95 * se),
+        HIGH: column(f"{prefix}q97.5").fillna(centre + _Z95 * se),
+        LOW50: column(f"{prefix}q25").fillna(centre - 0.6745 * se),
+        HIGH50: column(f"{prefix}q75").fillna(centre + 0.6745 * se),
+        N: column("n"),
+        PEOPLE: column("population"),
+        SHARE: column("share"),
+        UNPOLLED: pd.Series(False, rows.index),
+        EXTRAPOLATED: (column("extrapolated") > 0) & (value != "raw"),
+    }
+    return pd.concat([rows, pd.DataFrame(added)], axis=1)
+
+
+def evenly_spaced(levels: list[str], most: int) -> list[str]:
+    """At most so many: round numbers where the levels are years or the like. One is the last."""
+    if len(levels) <= most or most == 1:
+        return levels[-most:]
+    if all(level.isdecimal() for level in levels):
+        for step in (2, 5, 10, 20, 50, 100):
+            starts = (0, step // 2) if step >= 10 else (0,)
+            rounded = [[each for each in levels if int(each) % step == start] for start in starts]
+            fitting = [kept for kept in rounded if most / 2 < len(kept) <= most]
+            if fitting:
+                return max(fitting, key=len)
+    return levels[:: -int(np.ceil(len(levels) / most))][::-1]
