@@ -3,10 +3,10 @@ import re
 import shutil
 
 import pytest
-
-from mrpflow.resources import ROOT
 from support.commands import succeed
 from support.tiny import command, environment, hashes, run_study, write_tiny_study
+
+from mrpflow.resources import ROOT
 
 pytestmark = [
     pytest.mark.slow,

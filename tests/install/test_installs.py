@@ -10,10 +10,10 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from support.commands import succeed
 
 from mrpflow.resources import ROOT
 from mrpflow.toolchain import activate_cmdstan
-from support.commands import succeed
 
 pytestmark = pytest.mark.slow
 

@@ -4,12 +4,12 @@ import subprocess
 import sys
 
 import pytest
-
-from mrpflow.registration.verify import Verdict, verify
-from mrpflow.resources import ROOT
 from support.commands import succeed
 from support.real_runs import workspace
 from support.tiny import edit_study, environment, run_study, write_tiny_study
+
+from mrpflow.registration.verify import Verdict, verify
+from mrpflow.resources import ROOT
 
 pytestmark = pytest.mark.slow
 

@@ -31,7 +31,7 @@ def run(arguments: argparse.Namespace) -> None:
     target = arguments.output or Path(f"{loaded.name}-registration.yaml")
     if target.exists():
         raise InputError(f"{target} exists, and is not overwritten. Name another with --output.")
-    hashes = {}
+    hashes: dict[str, str] = {}
     for each in filter(None, [replicated_study(loaded), loaded]):
         files = find_raw_files(each, absolute(settings.data), download=False, missing_ok=True)
         hashes |= {name: file.sha256 for name, file in files.items()}

@@ -88,7 +88,7 @@ def _quantile_slopes(numbers: pd.DataFrame) -> pd.DataFrame:
 
 def _spreads(numbers: pd.DataFrame, population_varies: bool) -> dict[str, pd.Series]:
     """The posterior sd behind each average over draws, or a bound on it where none is recorded."""
-    spreads = {}
+    spreads: dict[str, pd.Series] = {}
     for name in numbers.columns[numbers.columns.str.fullmatch(r"(\w+_)?sd")]:
         prefix, sd = name.removesuffix("sd"), numbers[name]
         spreads |= {f"{prefix}mean": sd, name: 3 * sd}
