@@ -1,5 +1,6 @@
 """The part of a study that asks for simulated stand-ins of its raw files."""
 
+from pathlib import PurePath
 from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
@@ -7,6 +8,8 @@ from pydantic import Field
 from mrpflow.errors import suggest
 from mrpflow.study.analysis import Calibration
 from mrpflow.study.base import Identifier, Label, Slug, Spec
+from mrpflow.study.codes import is_number
+from mrpflow.study.source_checks import has_numeric_periods
 from mrpflow.study.sources import Census, Poll, Predictor, files_of
 from mrpflow.study.variables import Variables
 
@@ -52,6 +55,10 @@ class StandIn(Spec):
 
     covers: dict[Identifier, list[Label]] = {}
     """The levels that the file holds, such as its years; by default all that its recodes allow."""
+    lacks: dict[Identifier, list[Label]] = {}
+    """For a census: cells with one of these levels on each of these variables have no rows."""
+    columns: list[str] = []
+    """For a joined file: the raw columns that it holds, besides those that it is joined on."""
 
 
 class Simulation(Spec):
@@ -131,25 +138,44 @@ def check_simulation(study: "Study") -> None:
         predictors = list(scenario.outcomes[outcome].predictors)
         for name, effect in effects.items():
             _check_effect(effect, variables, predictors, f"truth.{outcome}.{name}")
-    for name in simulation.keep:
+    _check_files(scenario, plain)
+
+
+def _check_files(scenario: Scenario, plain: list[str]) -> None:
+    keep = scenario.simulation.keep
+    for name in keep:
         _require(name, scenario.stand_ins + scenario.kept, "keep", "a file of this study")
-    for file, stand_in in simulation.files.items():
-        _require(file, scenario.stand_ins, "files", "a simulated file of this study")
-        for name, levels in stand_in.covers.items():
-            _require(name, plain, f"files.{file}.covers", "a variable with levels of its own")
-            for level in levels:
-                _require(level, variables[name].levels, f"files.{file}.covers.{name}", "a level")
+    for name in scenario.stand_ins:
+        if PurePath(name).is_absolute() or ".." in PurePath(name).parts:
+            raise ValueError(
+                f"simulation: a stand-in for '{name}' would be written outside the results. "
+                "Give the file's name alone, or list it under `keep`."
+            )
     for sources in scenario.outcomes.values():
         for poll in sources.polls:
-            if poll.file in simulation.keep:
+            if poll.file in keep:
                 raise ValueError(f"simulation.keep: {poll.file} is a poll, and has no known truth.")
+            if poll.todo:
+                raise ValueError(f"simulation: the entry for {poll.file} still has a `todo`.")
+        if len({census.file in keep for census in sources.population}) > 1:
+            raise ValueError("simulation.keep: list all of an outcome's censuses, or none.")
+    for file, stand_in in scenario.simulation.files.items():
+        _require(file, scenario.stand_ins, "files", "a simulated file of this study")
+        for key, chosen in (("covers", stand_in.covers), ("lacks", stand_in.lacks)):
+            for name, levels in chosen.items():
+                _require(name, plain, f"files.{file}.{key}", "a variable with levels of its own")
+                variable = scenario.variables[name]
+                for level in levels:
+                    if not (has_numeric_periods(variable) and is_number(level)):
+                        _require(level, variable.levels, f"files.{file}.{key}.{name}", "a level")
 
 
 def _check_effect(effect: Effect, variables: Variables, predictors: list[str], key: str) -> None:
     for name in effect.by:
         _require(name, list(variables), f"{key}.by", "a variable")
+    counted = [name for name, variable in variables.items() if variable.role != "poll"]
     for name in effect.times:
-        _require(name, [*variables, *predictors], f"{key}.times", "a variable or a predictor")
+        _require(name, [*counted, *predictors], f"{key}.times", "a census variable or a predictor")
     if effect.phi is not None and not effect.by:
         raise ValueError(f"simulation.{key}.phi: it needs a variable in `by`.")
     if isinstance(effect.mean, list):
