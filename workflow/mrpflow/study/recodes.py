@@ -1,5 +1,6 @@
 """The part of a study that says how one raw file is read, and how its columns are recoded."""
 
+import re
 from itertools import combinations, pairwise
 from typing import Annotated, Any, Literal, Self
 
@@ -7,6 +8,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from mrpflow.study.base import Label, Spec
 from mrpflow.study.codes import code_key, code_range
+
+_STATA_MISSING = re.compile(r"\.[a-z]")
 
 
 def _listed(given: Any) -> Any:
@@ -133,6 +136,8 @@ class Recode(Spec):
             raise ValueError("give `cut` or `codes`, not both.")
         if any(low >= high for low, high in pairwise(self.cut)):
             raise ValueError("the numbers of `cut` must rise.")
+        for code in filter(_STATA_MISSING.fullmatch, sorted(self.map)):
+            raise ValueError(f"Stata's '{code}' is read as `blank`, as all its missing values are.")
         meanings: dict[str, str] = {}
         for code, meaning in [
             *((code, f"'{level}'") for code, level in sorted(self.map.items())),
@@ -156,6 +161,11 @@ class Recode(Spec):
     def parts(self) -> list["Recode"]:
         """This recode and all within it."""
         return [self, *(part for choice in self.choices for part in choice.parts)]
+
+    @property
+    def named_levels(self) -> list[str]:
+        mapped = [level for part in self.parts for level in sorted(part.map.values())]
+        return mapped + [case.then for part in self.parts for case in part.cases if case.then]
 
     @property
     def raw_columns(self) -> list[str]:

@@ -23,7 +23,8 @@ def check_sources(
     """Raise ValueError, naming the key, where these do not fit the variables."""
     for number, poll in enumerate(polls, 1):
         with _under(f"polls[{number}]"):
-            _check_poll(poll, outcome, variables, modelled)
+            if not poll.todo:
+                _check_poll(poll, outcome, variables, modelled)
             _check_links(poll, polls)
     for title, times in Counter(poll.title for poll in polls).items():
         if times > 1:
@@ -33,7 +34,8 @@ def check_sources(
             )
     for number, census in enumerate(population, 1):
         with _under(f"population[{number}]"):
-            _check_census(census, variables, modelled)
+            if not census.todo:
+                _check_census(census, variables, modelled)
     time = with_role(variables, "time")
     if len({time in supplied_by(census) for census in population}) > 1:
         raise ValueError(f"population: only some files give '{time}'. Add it to `set` in the rest.")
@@ -99,6 +101,8 @@ def _check_links(poll: Poll, polls: list[Poll]) -> None:
 
 def _check_census(census: Census, variables: Variables, modelled: list[str]) -> None:
     _check_variables(census, variables, None)
+    if not supplied_by(census):
+        raise ValueError(": give a recode for each of its variables under `columns`.")
     if not census.count and not census.microdata:
         raise ValueError(": name the column of its `count`, or set `microdata: true`.")
     for name in sorted(supplied_by(census)):
@@ -124,18 +128,13 @@ def _check_variables(source: Source, variables: Variables, outcome: str | None) 
             if variable.of:
                 raise ValueError(f": it is derived from '{variable.of}'. Supply that instead.")
             recode = source.columns.get(name)
-            targets = _targets(recode) if recode else [source.set[name]]
+            targets = recode.named_levels if recode else [source.set[name]]
             any_period = isinstance(source, Census) and has_numeric_periods(variable)
             also = list(filter(is_number, targets)) if any_period else []
             if recode:
                 _check_recode(recode, variable.levels, also)
             else:
                 _check_levels(targets, variable.levels, also)
-
-
-def _targets(recode: Recode) -> list[str]:
-    mapped = [level for part in recode.parts for level in sorted(part.map.values())]
-    return mapped + [case.then for part in recode.parts for case in part.cases if case.then]
 
 
 def _check_levels(targets: list[str], levels: list[str], also: Iterable[str]) -> None:
@@ -148,7 +147,7 @@ def _check_levels(targets: list[str], levels: list[str], also: Iterable[str]) ->
 def _check_recode(
     recode: Recode, levels: list[str], also: Iterable[str] = (), is_outcome: bool = False
 ) -> None:
-    _check_levels(_targets(recode), levels, also)
+    _check_levels(recode.named_levels, levels, also)
     states = {fold(spelling) for state in STATES for spelling in (state.postal, state.name)}
     for part in recode.parts:
         if part.cut and len(part.cut) - len(levels) not in (0, 1):

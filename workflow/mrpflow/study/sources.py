@@ -67,6 +67,8 @@ class Source(Rows):
 
     name: Slug | None = None
     """Its name in sample.csv; by default, from the file's name."""
+    todo: str | None = None
+    """What is still to be filled in. The study loads, but the file is not read until this goes."""
     set: dict[Slug, Label] = {}
     """Variables with one level for the whole file."""
     columns: dict[Slug, Recode] = {}
