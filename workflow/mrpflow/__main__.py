@@ -1,0 +1,5 @@
+import sys
+
+from mrpflow.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""The blind rehearsal: real files, with simulated answers."""

@@ -1,0 +1,1 @@
+"""From a study to jobs, and the running of one job. Only `terminal` knows of Snakemake."""
