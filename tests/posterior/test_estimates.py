@@ -18,6 +18,7 @@ from support.fits import (
 
 from mrpflow.columns import COUNT, OUTCOME, WEIGHT
 from mrpflow.errors import InputError
+from mrpflow.posterior import calibration as calibration_module
 from mrpflow.posterior import draws as draws_module
 from mrpflow.posterior.calibration import solve_shifts
 from mrpflow.posterior.draws import Draws, partner_draws
@@ -34,6 +35,7 @@ SHARES = plain_shares(FIT, POPULATION)
 @pytest.fixture(autouse=True)
 def several_blocks(monkeypatch):
     monkeypatch.setattr(draws_module, "_BLOCK_VALUES", 500)
+    monkeypatch.setattr(calibration_module, "_CELLS_AT_ONCE", 50)
 
 
 def table_of(fitted=FITTED, others=None, variables=VARIABLES, **spec):

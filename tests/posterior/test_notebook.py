@@ -64,6 +64,7 @@ def test_new_population_keeps_the_studys_shifts_and_may_bring_its_own_keys(vote)
         (OWN.assign(count=-OWN["count"]), "zero or more"),
         (OWN.replace({"old": "Total"}), "age = 'Total'"),
         (OWN.replace({"old": None}), "has no age"),
+        (OWN.assign(zone="North"), "another zone than the study"),
         (pd.concat([OWN, OWN[:1]]), "Row 31 of the population repeats"),
     ],
 )

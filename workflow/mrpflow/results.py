@@ -119,6 +119,8 @@ class OutcomeResults:
         self, by: list[str], population: pd.DataFrame | None, count: str, more: dict[str, Any]
     ) -> tuple[Estimate, Estimator]:
         study, asked = self.results.study, {"by": by, **more}
+        for key in sorted(more.keys() - Estimate.model_fields.keys()):
+            raise InputError(f"'{key}' is not a setting. {suggest(key, Estimate.model_fields)}")
         try:
             estimate = Estimate.model_validate(asked)
         except ValidationError as error:

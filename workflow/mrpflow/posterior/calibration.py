@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy.special import logit
 
 from mrpflow.errors import InputError
@@ -12,6 +13,7 @@ from mrpflow.study.analysis import Calibration
 _TOLERANCE = 1e-9
 _WIDEST_SHIFT = 200.0
 _MOST_STEPS = 100
+_CELLS_AT_ONCE = 10_000
 
 
 def target_shares(
@@ -31,6 +33,19 @@ def target_shares(
             f"must be {expected}."
         )
     return shares
+
+
+def split_areas(areas: Grouped) -> list[tuple[slice, NDArray[np.int64], Grouped]]:
+    """Runs of areas, each with its cells and their grouping, small enough to solve in the cache."""
+    order = np.argsort(areas.index, kind="stable")
+    starts = np.searchsorted(areas.index[order], np.arange(len(areas.keys) + 1))
+    step = max(_CELLS_AT_ONCE * len(areas.keys) // len(order), 1)
+    runs = []
+    for first in range(0, len(areas.keys), step):
+        run = slice(first, min(first + step, len(areas.keys)))
+        cells = order[starts[first] : starts[run.stop]]
+        runs.append((run, cells, Grouped(areas.keys.iloc[run], areas.index[cells] - first)))
+    return runs
 
 
 def solve_shifts(

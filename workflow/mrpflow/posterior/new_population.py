@@ -5,6 +5,7 @@ import pandas as pd
 
 from mrpflow.columns import COUNT
 from mrpflow.errors import InputError, suggest
+from mrpflow.levels import level_codes
 from mrpflow.study.codes import code_key
 from mrpflow.study.variables import Variable, Variables
 
@@ -44,6 +45,14 @@ def prepare_population(
             "counts of such rows."
         )
     plain = [name for name in columns if variables[name].of is None]
+    for name in sorted(columns.keys() - set(plain)):
+        for row in np.flatnonzero(
+            columns[name].codes != level_codes(cells[plain], variables, name)
+        ):
+            raise InputError(
+                f"Row {row + 1} of the population has another {name} than the study gives its "
+                f"{variables[name].of}. Rename the column to use it as a key of its own."
+            )
     return cells[plain].assign(**{COUNT: people}), variables
 
 

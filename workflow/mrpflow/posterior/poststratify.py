@@ -9,9 +9,10 @@ import pandas as pd
 from scipy import sparse
 
 from mrpflow.columns import COUNT
+from mrpflow.errors import InputError
 from mrpflow.levels import level_codes
 from mrpflow.model.fit import Fit
-from mrpflow.posterior.calibration import solve_shifts, target_shares
+from mrpflow.posterior.calibration import solve_shifts, split_areas, target_shares
 from mrpflow.posterior.draws import Draws, Floats, partner_draws
 from mrpflow.posterior.groups import Grouping, group_rows, locate
 from mrpflow.posterior.prediction import Chosen, population_predictor, to_shares
@@ -104,7 +105,7 @@ class Poststratifier:
         areas = group_rows(self.cells, variables, Grouping.of([area]))
         rows = locate(areas.keys, fitted.predictors[[area]], variables)
         results = np.append(fitted.predictors[fitted.calibration.to].to_numpy(float), np.nan)[rows]
-        summing = areas.summing(self._counts)
+        summing, runs = areas.summing(self._counts), split_areas(areas)
         shifts, targets, before = np.empty((3, len(areas.keys), self._predictor.draws))
         for draws in self._predictor.blocks():
             logits, weights = self._predictor.logits(draws), self._weights(draws)
@@ -112,9 +113,11 @@ class Poststratifier:
             targets[:, draws] = target_shares(
                 fitted.calibration, results, summing @ weights, areas.keys[area]
             )
-            shifts[:, draws], before[:, draws] = solve_shifts(
-                logits, self._counts[:, None] * weights, areas, targets[:, draws]
-            )
+            for run, cells, grouped in runs:
+                people = self._counts[cells, None] * weights[cells]
+                shifts[run, draws], before[run, draws] = solve_shifts(
+                    logits[cells], people, grouped, targets[run, draws]
+                )
         return Shifts(Draws(areas.keys, shifts), targets.mean(axis=1), before.mean(axis=1))
 
     @cached_property
@@ -122,6 +125,8 @@ class Poststratifier:
         """A row of shifts for each level of the area, and each cell's row."""
         assert self.shifts is not None
         keys, area = self.shifts.draws.keys, self.shifts.draws.keys.columns[0]
+        if area not in self.cells:
+            raise InputError(f"The calibration is by {area}, so the population needs that column.")
         table = np.zeros((len(self._variables[area].levels), self._predictor.draws), np.float32)
         table[level_codes(keys, self._variables, area)] = self.shifts.draws.values
         return table, level_codes(self.cells, self._variables, area)

@@ -13,7 +13,7 @@ from mrpflow.posterior.draws import Floats, blocks
 from mrpflow.study.variables import Variables
 
 # With fewer columns, a sparse product spends its time on indices.
-_LEAST_DRAWS = 16
+_LEAST_DRAWS = 8
 
 Chosen = slice | NDArray[np.int64]
 
