@@ -27,9 +27,9 @@ class Effect(Spec):
     """The variables that it varies by; none for a single coefficient."""
     times: list[Identifier] = []
     """Variables and predictors that multiply it, each with mean 0 and sd 1 in the population."""
-    mean: list[float] | float = 0
+    mean: list[float] | float = 0.0
     """The coefficient, or one for each level of the only variable in `by`."""
-    sd: float = Field(default=0, ge=0)
+    sd: float = Field(default=0.0, ge=0)
     """The sd of a normal draw that is added to each coefficient."""
     phi: float | None = Field(default=None, gt=-1, lt=1)
     """Makes the draws a stationary AR(1) along the last of `by`, with innovations of `sd`."""
