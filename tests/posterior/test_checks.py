@@ -58,3 +58,12 @@ def test_observed_line_is_least_squares_through_respondents_less_the_nation():
     np.testing.assert_allclose(table.loc[4, ["raw", "intercept"]].astype(float), line)
     few = observed_table(spec, men[area][:9], VARIABLES)
     assert few[["raw", "raw_se", "intercept"]].isna().all(axis=None)
+
+
+def test_observed_slope_has_the_sandwich_standard_error():
+    respondents = make_respondents()
+    table = observed_table(Observed(by=["year"], slope="year"), respondents, VARIABLES)
+    x, y = respondents["year"].astype(int), respondents[OUTCOME]
+    residuals, centred = y - np.polyval(np.polyfit(x, y, 1), x), x - x.mean()
+    expected = np.linalg.norm(centred * residuals) / (centred @ centred)
+    assert table["raw_se"][0] == pytest.approx(expected)

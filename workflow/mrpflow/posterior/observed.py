@@ -54,20 +54,28 @@ def observed_table(spec: Observed, respondents: pd.DataFrame, variables: Variabl
         sources = [(part, respondents) for part in parts]
         return groups.keys.join(raw_columns(groups.keys, [*sources], variables))
     points = groups.keys.join(raw_shares(respondents, groups))
+    points["variance"] = points["raw"] * (1 - points["raw"])
     for part in parts[1:]:
         wider = group_rows(respondents, variables, part.grouping)
         benchmark = raw_shares(respondents, wider)["raw"].to_numpy()
         points["raw"] -= benchmark[locate(groups.keys, wider.keys, variables)]
-    weight = respondents[WEIGHT].to_numpy()
-    weights = groups.total(respondents[COUNT].to_numpy() * weight)
+    weights, squares = (groups.total(respondents[COUNT] * respondents[WEIGHT] ** k) for k in (1, 2))
     others = [name for name in spec.by if name != spec.slope]
-    return _lines(points, weights, spec.slope, others, variables)
+    return _lines(points, weights, squares, spec.slope, others, variables)
 
 
 def _lines(
-    points: pd.DataFrame, weights: Floats, over: str, others: list[str], variables: Variables
+    points: pd.DataFrame,
+    weights: Floats,
+    squares: Floats,
+    over: str,
+    others: list[str],
+    variables: Variables,
 ) -> pd.DataFrame:
-    """Each group's weighted least-squares line, the same as that through its respondents."""
+    """Each group's weighted least-squares line, the same as that through its respondents.
+
+    `squares` sums each point's squared weights, for the slope's sandwich standard error.
+    """
     lines = group_rows(points, variables, Grouping.of(others))
     x = np.array(variables[over].numbers)[points[over].cat.codes]
     y = points["raw"].to_numpy()
@@ -79,7 +87,8 @@ def _lines(
         slope = averaging @ (centred * y) / spread
         intercept = averaging @ y - slope * (averaging @ x)
         residuals = y - intercept[lines.index] - slope[lines.index] * x
-        error = np.sqrt(averaging @ residuals**2 / (spread * (count - 2)))
+        scatter = squares * centred**2 * (points["variance"] + residuals**2)
+        error = np.sqrt(lines.total(scatter)) / (spread * lines.total(weights))
     # A line holds two numbers, and one through two points gives both of them away.
     shown = (n >= 2 * FEWEST_SHOWN) & (count > 2)
     columns = {"raw": slope, "raw_se": error, "intercept": intercept}
