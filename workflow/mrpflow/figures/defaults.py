@@ -3,7 +3,7 @@
 from math import prod
 from typing import Any
 
-from mrpflow.study.analysis import Estimate
+from mrpflow.figures.words import describe_estimate
 from mrpflow.study.figure_checks import MAX_COLOURS
 from mrpflow.study.figures import Figure
 from mrpflow.study.schema import Study
@@ -28,7 +28,7 @@ def default_figures(study: Study, name: str) -> dict[str, Figure]:
     outcome, variables = study.outcomes[name], study.variables
     figures = {}
     for estimate in outcome.estimates:
-        title = _title(outcome.label or name, estimate, variables)
+        title = describe_estimate(outcome.label or name, estimate, variables)
         for kind, plan in (("map", _map), ("trend", _trend), ("intervals", _intervals)):
             if (settings := plan(estimate.by, variables)) is not None:
                 figures[f"{kind}-{estimate.stem}"] = Figure.model_validate(
@@ -69,7 +69,7 @@ def standard_figures(study: Study, name: str, replicated: list[str]) -> dict[str
             figures[f"replication-{estimate.stem}"] = {
                 "kind": "scatter",
                 "table": table,
-                "title": _title(outcome.label or name, estimate, study.variables),
+                "title": describe_estimate(outcome.label or name, estimate, study.variables),
                 "caption": "Each point is a group. On the diagonal, the two studies agree.",
                 "value": "replication",
                 "axis": "This study",
@@ -81,38 +81,6 @@ def standard_figures(study: Study, name: str, replicated: list[str]) -> dict[str
                 "diagonal": True,
             }
     return {key: Figure.model_validate(figure) for key, figure in figures.items()}
-
-
-def describe_estimate(estimate: Estimate, variables: Variables) -> str:
-    """Such as `by state and year, among White`. Empty for everybody together."""
-
-    def listed(keys: list[str]) -> str:
-        words = [_lowered(variables[key].label or key.replace("_", " ")) for key in keys]
-        return " and ".join([", ".join(words[:-1]), words[-1]] if len(words) > 1 else words)
-
-    clauses = [f"by {listed(estimate.by)}"] if estimate.by else []
-    for key in sorted(estimate.where):
-        clauses.append(f"where {listed([key])} is {' or '.join(estimate.where[key])}")
-    if estimate.difference:
-        clauses.append(f"{estimate.difference.level} minus {estimate.difference.minus}")
-    if estimate.minus_by is not None:
-        wider = f"the figure by {listed(estimate.minus_by)}" if estimate.minus_by else "everybody's"
-        clauses.append(f"minus {wider}")
-    if estimate.minus_outcome:
-        clauses.append(f"minus {estimate.minus_outcome}")
-    if estimate.model != "main":
-        clauses.append(f"from the model {estimate.model}")
-    if not estimate.calibrated:
-        clauses.append("not calibrated")
-    return ", ".join(clauses)
-
-
-def _lowered(label: str) -> str:
-    return label.lower() if label.istitle() else label
-
-
-def _title(label: str, estimate: Estimate, variables: Variables) -> str:
-    return ", ".join(filter(None, [label, describe_estimate(estimate, variables)]))
 
 
 def _size(keys: list[str], variables: Variables) -> int:

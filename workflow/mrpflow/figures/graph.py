@@ -39,7 +39,7 @@ def plates_of(formula: str, variables: Variables) -> list[Plate]:
         scales = _SIGMA if count == 1 else f"{count} {_SIGMA}"
         scales += f", by {' and '.join(by)}" * bool(by)
         scales += ", and a correlation" * any(column.correlated for column in columns)
-        title = f"{' \N{MULTIPLICATION SIGN} '.join(group)} ({columns[0].size(variables):,})"
+        title = " \N{MULTIPLICATION SIGN} ".join(group) + f" ({columns[0].size(variables):,})"
         if kind == "ar1":
             terms, scales = ["autoregressive, of order 1"], f"{scales} and φ"
         plates.append(Plate(title, terms, scales))

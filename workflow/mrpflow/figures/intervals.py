@@ -84,12 +84,14 @@ def note_extrapolated(box: Box, data: PlotData) -> None:
     held = {
         level
         for numbers in data.all
-        for level in numbers.rows[numbers.rows[EXTRAPOLATED]].get(data.time, ["Some periods"])
+        for level in numbers.rows[numbers.rows[EXTRAPOLATED]].get(data.time, [])
     }
     if held:
-        periods = [level for level in data.levels(str(data.time)) if level in held] or sorted(held)
+        periods = [level for level in data.levels(str(data.time)) if level in held]
         listed = ", ".join(periods) if len(periods) <= 8 else f"{len(periods)} of the periods"
         box.page.note(f"Extrapolated, holding the nearest census: {listed}.")
+    elif any(numbers.rows[EXTRAPOLATED].any() for numbers in data.all):
+        box.page.note("Some periods are extrapolated, holding the nearest census.")
 
 
 def _row_keys(data: PlotData, numbers: Numbers) -> tuple[str, ...]:

@@ -14,8 +14,9 @@ from mrpflow.figures.numbers import EXTRAPOLATED, SHARE, VALUE, PlotData
 from mrpflow.figures.page import Box
 from mrpflow.figures.panels import Grid
 from mrpflow.figures.projection import Atlas, any_atlas, us_atlas
-from mrpflow.figures.scales import Scale, value_scale, write_number
+from mrpflow.figures.scales import Scale, value_scale
 from mrpflow.figures.style import DIVERGING, MUTED, SEQUENTIAL
+from mrpflow.figures.words import write_number
 from mrpflow.study.variables import Variable, with_role
 
 _TALLEST = 4.6

@@ -10,8 +10,8 @@ import pandas as pd
 from mrpflow.errors import InputError
 from mrpflow.figures.drawing import Drawing
 from mrpflow.figures.toplines import read_toplines
+from mrpflow.figures.words import heading, level_name
 from mrpflow.study.figures import Plot, Series, Source, Unit
-from mrpflow.study.us_states import STATES
 from mrpflow.study.variables import with_role
 from mrpflow.tables import read_csv
 
@@ -21,7 +21,6 @@ SE, N, PEOPLE, SHARE, POSITION = "_se", "_n", "_people", "_share", "_position"
 UNPOLLED, EXTRAPOLATED = "_unpolled", "_extrapolated"
 
 _Z95 = 1.959964
-_STATE_NAMES = {state.postal: state.name for state in STATES}
 
 
 @dataclass
@@ -122,20 +121,13 @@ class PlotData:
         return rows
 
     def key_name(self, key: str) -> str:
-        label = self.variables[key].label if key in self.variables else None
-        return label or key[0].upper() + key[1:].replace("_", " ")
+        return heading(key, self.variables)
 
     def level_name(self, key: str, level: str, alone: bool = False) -> str:
-        """`alone`: no axis or heading says what it is a level of."""
         if level in self.plot.rename:
             return self.plot.rename[level]
         if key in self.variables:
-            if self.variables[key].outlines == "us-states":
-                return _STATE_NAMES.get(level, level)
-            bare = level[0].isdigit() or level.casefold() in ("yes", "no", "true", "false")
-            return (
-                f"{self.key_name(key)}: {level}" if alone and bare and key != self.time else level
-            )
+            return level_name(key, level, self.variables, alone)
         if key in ("input", "variable"):
             return self.key_name(level)
         if key == "model":

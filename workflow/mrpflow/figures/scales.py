@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from mrpflow.figures.page import shorten, text_width
 from mrpflow.figures.style import SMALL
+from mrpflow.figures.words import write_number
 from mrpflow.study.figures import Unit
 
 
@@ -28,12 +29,6 @@ class Scale:
     def depth(self) -> float:
         """The room that the labels need under a horizontal axis."""
         return 0.16 + 0.71 * self.widest if self.slanted else 0.2
-
-
-def write_number(value: float, unit: Unit, decimals: int = 0) -> str:
-    shown = round(value * (1 if unit == "number" else 100), decimals) + 0.0
-    sign = "+" if unit == "points" and shown > 0 else ""
-    return f"{sign}{shown:,.{decimals}f}{'%' * (unit == 'share')}".replace("-", "\N{MINUS SIGN}")
 
 
 def value_scale(

@@ -11,8 +11,9 @@ from mrpflow.figures.marks import marks_of, spread
 from mrpflow.figures.numbers import PEOPLE, VALUE, PlotData
 from mrpflow.figures.page import Box, line_height, shorten
 from mrpflow.figures.panels import Grid, Panel, draw_axes, mark_reference
-from mrpflow.figures.scales import Scale, value_scale, write_number
+from mrpflow.figures.scales import Scale, value_scale
 from mrpflow.figures.style import HUES, MUTED, TINY
+from mrpflow.figures.words import write_number
 
 AGAINST = "_against"
 

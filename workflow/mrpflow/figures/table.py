@@ -6,8 +6,8 @@ import pandas as pd
 from mrpflow.figures.intervals import note_extrapolated
 from mrpflow.figures.numbers import EXTRAPOLATED, HIGH, LOW, VALUE, PlotData
 from mrpflow.figures.page import Box, line_height, shorten, text_width, wrap
-from mrpflow.figures.scales import write_number
 from mrpflow.figures.style import INK, MUTED, SMALL, TEXT
+from mrpflow.figures.words import write_number
 
 
 def draw_table(box: Box, data: PlotData) -> None:
