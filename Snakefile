@@ -31,4 +31,7 @@ onsuccess:
 
 
 onerror:
-    print("Stopped. Finished jobs are kept: the same command goes on from here.", file=sys.stderr)
+    print(
+        "Stopped. Finished jobs are kept: the same command goes on from here.",
+        file=sys.stderr,
+    )

@@ -73,6 +73,12 @@ def test_every_format_reads_back(tmp_path):
     simulate(tiny(polls=FORMATS), tmp_path).assert_respondents_read_back("yes")
 
 
+def test_polls_with_panel_links_read_back(tmp_path):
+    link = {"poll": "p0", "from": "BEFORE", "missing": "0"}
+    polls = [{"file": "a.csv", "id": "ID"}, {"file": "b.csv", "id": "ID", "earlier": [link]}]
+    simulate(tiny(polls=polls), tmp_path).assert_respondents_read_back("yes")
+
+
 def test_files_hold_no_time_and_follow_the_seed(tmp_path, monkeypatch):
     def contents(name, zone, seed):
         monkeypatch.setenv("TZ", zone)
@@ -218,6 +224,8 @@ def test_a_trend_and_spells_can_be_read_from_their_stand_ins(tmp_path):
         ({"simulation": {"traits": {"age": {"shares": [1, 2, 3]}}}}, "3 numbers, and age has 2"),
         ({"simulation": {"truth": {"yes": {"a": {"times": ["welth"]}}}}}, "Did you mean 'wealth'"),
         ({"simulation": {"keep": ["poll.csv"]}}, "no known truth"),
+        ({"simulation": {"files": {"poll.csv": {"lacks": {"age": ["old"]}}}}}, "of this census"),
+        ({"polls": [{"file": "poll.csv", "todo": "map Q"}]}, "Fill it in"),
         ({"simulation": {"respondents": 10**9}}, "respondents"),
         ({"polls": [{"file": "../real.csv"}]}, "outside the results"),
         ({"polls": [{"file": "poll.csv", "keep": {"YEAR": "1990"}}]}, "no code for 'year'"),

@@ -178,3 +178,10 @@ def test_the_truth_adds_up_to_the_official_results(stand_ins):
     )
     np.testing.assert_allclose(by_state["all"], official("turnout-2008"))
     np.testing.assert_allclose(by_state["mccain"] / by_state["all"], official("vote-2008"))
+
+
+def test_stand_ins_can_stand_beside_a_real_table_of_codes(tmp_path, public_data):
+    simulation = SIMULATED_NAES["simulation"] | {"keep": ["state-stats.dat"]}
+    study = load_study("election-2008-naes", {"simulation": simulation}).study
+    simulate(study, tmp_path, public_data).assert_respondents_read_back("turnout-2008")
+    assert not (tmp_path / "state-stats.dat").exists()

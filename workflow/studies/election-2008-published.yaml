@@ -24,6 +24,8 @@ outcomes:
       main: {rounding: true}
       basic: {rounding: true}
       common-slope: {rounding: true}
+    figures: &over-adults
+      map: {caption: Averages over adults. Each state's total is calibrated to its official result.}
     polls:
       - name: pew-2008
         file: pew_research_center_june_elect_wknd_data.dta
@@ -53,3 +55,4 @@ outcomes:
     imputation: null
     models:
       main: {rounding: true}
+    figures: *over-adults

@@ -4,7 +4,8 @@ from mrpflow.study.base import Spec
 from mrpflow.study.catalogue import Published
 from mrpflow.study.figures import Figure
 from mrpflow.study.models import Priors
-from mrpflow.study.variables import Outlines, Variable
+from mrpflow.study.sources import files_of
+from mrpflow.study.variables import Variable
 
 MARKS = {
     "simulated": "Simulated data: these are not anybody's real answers.",
@@ -28,8 +29,5 @@ class Drawing(Spec):
     def files(self) -> list[str]:
         """The raw files that it reads."""
         plots = self.figure.plots
-        names = [each.toplines.file for plot in plots for each in plot.series if each.toplines]
-        if any(plot.kind == "map" for plot in plots):
-            outlines = [variable.outlines for variable in self.variables.values()]
-            names += [each.file for each in outlines if isinstance(each, Outlines)]
-        return sorted(set(names))
+        mapped = any(plot.kind == "map" for plot in plots)
+        return files_of([plots, self.variables if mapped else None])

@@ -8,7 +8,7 @@ from matplotlib.patches import FancyArrowPatch, FancyBboxPatch
 
 from mrpflow.figures.numbers import PlotData
 from mrpflow.figures.page import Box, Page, line_height, shorten, wrap
-from mrpflow.figures.style import HUES, MUTED, SHADE, SMALL, TINY
+from mrpflow.figures.style import HUES, MUTED, SHADE, SMALL, TINY, Look
 from mrpflow.study.formula import parse_formula
 from mrpflow.study.terms import Column, expand_columns
 from mrpflow.study.variables import Variables
@@ -51,7 +51,7 @@ def draw_graph(box: Box, data: PlotData) -> None:
     assert priors is not None
     prior_x, scale_x, plate_x, sum_x, answer_x = (
         (box.left + start * box.width, width * box.width)
-        for start, width in ((0, 0.135), (0.195, 0.165), (0.395, 0.345), (0.81, 0.08), (0.92, 0.08))
+        for start, width in ((0, 0.14), (0.2, 0.16), (0.395, 0.345), (0.81, 0.08), (0.92, 0.08))
     )
     for (x, width), heading in (
         (prior_x, "Priors"),
@@ -88,7 +88,7 @@ def draw_graph(box: Box, data: PlotData) -> None:
             page,
             prior_x,
             middle,
-            f"half {priors.scale}".replace(", ", ",\N{NO-BREAK SPACE}"),
+            f"half {priors.scale.replace(' ', '')}",
             "white",
         )
         for end in scaled:
@@ -119,14 +119,14 @@ def _outline(
     page: Page, span: tuple[float, float], middle: float, height: float, corner: float, *inks: str
 ) -> None:
     shape = f"round,pad=0,rounding_size={corner}"
-    look: dict[str, Any] = {"facecolor": inks[0], "edgecolor": inks[1], "linewidth": 0.6}
+    look: Look = {"facecolor": inks[0], "edgecolor": inks[1], "linewidth": 0.6}
     page.figure.add_artist(
         FancyBboxPatch((span[0], -middle - height / 2), span[1], height, shape, **look)
     )
 
 
 def _arrow(page: Page, start: tuple[float, float], end: tuple[float, float]) -> None:
-    look: dict[str, Any] = {"arrowstyle": "-|>", "mutation_scale": 5, "shrinkA": 0, "shrinkB": 1}
+    look: Look = {"arrowstyle": "-|>", "mutation_scale": 5, "shrinkA": 0, "shrinkB": 1}
     page.figure.add_artist(
         FancyArrowPatch((start[0], -start[1]), (end[0], -end[1]), color=MUTED, lw=0.5, **look)
     )

@@ -11,7 +11,7 @@ from mrpflow.figures.numbers import EXTRAPOLATED, VALUE, N, Numbers, PlotData
 from mrpflow.figures.page import Box, shorten
 from mrpflow.figures.panels import Grid, Panel, draw_axes, mark_reference
 from mrpflow.figures.scales import Scale, value_scale
-from mrpflow.figures.style import DASHES, MUTED, SMALL
+from mrpflow.figures.style import DASHES, MUTED, SMALL, Look
 
 _MOST_NAMED = 70
 Row = tuple[tuple[str, ...], tuple[str, ...]]  # its keys, and their levels
@@ -140,5 +140,5 @@ def _write_counts(axes: Axes, rows: pd.DataFrame, heights: np.ndarray) -> None:
     at_edge = axes.get_yaxis_transform()
     x = 1 + 0.78 / axes.get_position().width
     for count, height in zip(rows[N], heights, strict=True):
-        look = {"size": SMALL, "color": MUTED, "ha": "right", "va": "center_baseline"}
+        look: Look = {"size": SMALL, "color": MUTED, "ha": "right", "va": "center_baseline"}
         axes.text(x, height, f"n = {count:,.0f}", transform=at_edge, **look)

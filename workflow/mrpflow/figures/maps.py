@@ -15,7 +15,7 @@ from mrpflow.figures.page import Box
 from mrpflow.figures.panels import Grid
 from mrpflow.figures.projection import Atlas, any_atlas, us_atlas
 from mrpflow.figures.scales import Scale, value_scale
-from mrpflow.figures.style import DIVERGING, MUTED, SEQUENTIAL
+from mrpflow.figures.style import DIVERGING, MUTED, SEQUENTIAL, Look
 from mrpflow.figures.words import write_number
 from mrpflow.study.variables import Variable, with_role
 
@@ -57,8 +57,6 @@ def draw_map(box: Box, data: PlotData) -> None:
         box.page.note("Hatched: no estimate.")
     if variable.outlines == "us-states":
         box.page.note("The square is DC; Alaska and Hawaii are not to scale.")
-    if absent := [level for level in data.levels(area) if level not in atlas.shapes]:
-        box.page.note(f"{len(absent)} with no outline: {', '.join(absent[:8])}.")
     note_extrapolated(box, data)
 
 
@@ -81,11 +79,11 @@ def _draw_areas(axes: Axes, atlas: Atlas, colours: np.ndarray, blank: np.ndarray
     axes.set(xlim=(0, 1), ylim=(0, atlas.height))
     shapes = list(atlas.shapes.values())
     weight = min(0.35, 0.12 + 0.08 * axes.get_position().width) * min(1, (60 / len(shapes)) ** 0.3)
-    look = {"edgecolors": MUTED, "linewidths": weight, "clip_on": False, "joinstyle": "round"}
+    look: Look = {"edgecolors": MUTED, "linewidths": weight, "clip_on": False, "joinstyle": "round"}
     axes.add_collection(PathCollection(shapes, facecolors=colours, **look), False)
     if blank.any():
         hidden = [shape for shape, is_blank in zip(shapes, blank, strict=True) if is_blank]
-        hatch = {"hatch": "//////", "hatchcolor": "#9aa0a6", "hatch_linewidth": 0.3}
+        hatch: Look = {"hatch": "//////", "hatchcolor": "#9aa0a6", "hatch_linewidth": 0.3}
         axes.add_collection(PathCollection(hidden, facecolors="white", **hatch, **look), False)
     axes.add_collection(LineCollection(atlas.leaders, colors=MUTED, linewidths=weight), False)
 

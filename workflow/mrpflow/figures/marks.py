@@ -1,7 +1,6 @@
 """How a series looks: its colour, its points, its intervals and its entry in the legend."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,9 +21,14 @@ from mrpflow.figures.numbers import (
     PlotData,
 )
 from mrpflow.figures.page import Page, line_height
-from mrpflow.figures.style import COLOURS, DASHES, HUES, INK, MARKERS, TINY
+from mrpflow.figures.style import COLOURS, DASHES, GROUND, HUES, INK, MARKERS, MUTED, TINY, Look
 
-_INTERVALS = {"se": "one standard error", "95": "95% intervals", "50-95": "50% and 95% intervals"}
+_LINES = ("line", "dashed", "dotted")
+_INTERVALS = {
+    "se": "Bars reach one standard error.",
+    "95": "Intervals are 95%.",
+    "50-95": "Intervals are 50% and 95%.",
+}
 
 
 @dataclass
@@ -55,16 +59,16 @@ class Mark:
 
     def explain(self, page: Page) -> None:
         """Add its entry to the legend, and say what its intervals and sizes mean."""
-        look: dict[str, Any] = {"color": self.colour, "ls": DASHES.get(self.style, "-"), "lw": 1.4}
+        look: Look = {"color": self.colour, "ls": DASHES.get(self.style, "-"), "lw": 1.4}
         if self.is_points:
             face = "white" if self.style == "rings" else self.colour
             look |= {"ls": "none", "marker": self.marker, "ms": 4, "mfc": face, "mew": 0.8}
         if self.label:
             page.legend.setdefault(self.label, look)
         if self.numbers.rows[UNPOLLED].any():
-            page.legend.setdefault("No poll", {**look, "marker": "x"})
+            page.legend.setdefault("No poll", {**look, "marker": "x", "color": HUES["grey"]})
         if self.interval != "none" and self.numbers.rows[SE].notna().any():
-            page.note(f"{'Bars' if self.is_points else 'Bands'} are {_INTERVALS[self.interval]}.")
+            page.note(_INTERVALS[self.interval])
 
 
 def marks_of(data: PlotData, layers: list[Numbers], points: bool = False) -> list[Mark]:
@@ -74,7 +78,12 @@ def marks_of(data: PlotData, layers: list[Numbers], points: bool = False) -> lis
         series = numbers.series
         lined = data.plot.lines in numbers.keys
         style = series.style or ("points" if (points or numbers.raw) and not lined else "line")
-        plain = lined or style in ("fit", "dotted") or (numbers.raw and not points)
+        plain = (
+            lined
+            or style == "dotted"
+            or (numbers.raw and not points)
+            or (points and style in _LINES)
+        )
         interval = series.interval or ("none" if plain else "95")
         if key in numbers.keys:
             for at, level in enumerate(data.levels(key)):
@@ -98,17 +107,20 @@ def draw_points(
     def pairs(values: pd.Series) -> NDArray[np.float64]:
         return np.column_stack([along, values] if upright else [values, along])
 
+    crossed, points = rows[UNPOLLED].to_numpy(), pairs(rows[VALUE])
+    inks = np.where(crossed, HUES["grey"], mark.colour)
     for (low, high), weight in zip(mark.spans(rows), (0.2, 0.5), strict=False):
-        bars = list(np.stack([pairs(low), pairs(high)], axis=1)[low.notna().to_numpy()])
-        lines = LineCollection(bars, colors=mark.colour, linewidths=weight * size, zorder=2.5)
+        known = low.notna().to_numpy()
+        bars = list(np.stack([pairs(low), pairs(high)], axis=1)[known])
+        lines = LineCollection(bars, colors=list(inks[known]), linewidths=weight * size, zorder=2.5)
         axes.add_collection(lines, False)
     area = np.full(len(rows), size**2)
     sized = mark.numbers.series.sized and upright and rows[N].notna().any()
     if sized:
-        area *= np.maximum(3.5 * rows[N].to_numpy() / mark.numbers.rows[N].max(), 0.15)
-    crossed, points = rows[UNPOLLED].to_numpy(), pairs(rows[VALUE])
+        area *= np.maximum(3.5 * rows[N].to_numpy() / mark.numbers.rows[N].max(), 0.3)
     axes.scatter(
-        *points[~crossed].T,
+        points[~crossed, 0],
+        points[~crossed, 1],
         s=area[~crossed],
         marker=mark.marker,
         facecolors="white" if mark.style == "rings" else mark.colour,
@@ -118,8 +130,8 @@ def draw_points(
         zorder=3,
     )
     if crossed.any():
-        look = {"color": mark.colour, "linewidths": 0.8, "zorder": 3}
-        axes.scatter(*points[crossed].T, s=1.2 * size**2, marker="x", **look)
+        x, y = points[crossed].T
+        axes.scatter(x, y, s=1.2 * size**2, c=MUTED, marker="x", lw=0.7, zorder=3)
 
 
 def spread(wanted: NDArray[np.float64], gap: float, low: float, high: float) -> NDArray[np.float64]:
@@ -144,6 +156,6 @@ def name_ends(axes: Axes, x: float, ends: dict[str, float], most: int = 17) -> N
     heights = spread(np.array([ends[name] for name in names]), gap, low, high)
     leaders = []
     for name, height in zip(names, heights, strict=True):
-        axes.text(x + 0.11 * inch, height, name, size=TINY, va="center_baseline")
+        axes.text(x + 0.11 * inch, height, name, size=TINY, va="center_baseline", bbox=GROUND)
         leaders.append([(x + 0.015 * inch, ends[name]), (x + 0.095 * inch, height)])
     axes.add_collection(LineCollection(leaders, colors=HUES["grey"], linewidths=0.35), False)

@@ -71,7 +71,7 @@ class PlotData:
     @property
     def axis_name(self) -> str:
         names = {"share": self.drawing.label, "points": "Difference, in points", "number": "Value"}
-        return self.plot.axis or names[self.unit]
+        return names[self.unit] if self.plot.axis is None else self.plot.axis
 
     @property
     def reference(self) -> float | None:
@@ -138,15 +138,13 @@ class PlotData:
         if rows.duplicated(keys).any() if keys else len(rows) > 1:
             loose = [key for key in numbers.keys if key not in keys and rows[key].nunique() > 1]
             raise InputError(
-                f"A figure of {self.drawing.outcome} has several rows of {numbers.series.table} for "
-                f"one mark, as they differ in {', '.join(loose)}. Keep one level with `where`."
+                f"A figure of {self.drawing.outcome} has several rows of {numbers.series.table} "
+                f"for one mark, as they differ in {', '.join(loose)}. Keep one level with `where`."
             )
 
     def _load(self, series: Series) -> Numbers:
         if series.toplines:
-            position, share = read_toplines(
-                series.toplines, self.tables.paths[series.toplines.file]
-            )
+            position, share = read_toplines(series.toplines, self.tables.paths)
             rows = pd.DataFrame({POSITION: position, "raw": share})
             return Numbers(series, _standardize(rows, "raw"), [], "share", raw=True)
         published = self.drawing.tables[series.path(self.drawing.outcome)]
@@ -172,7 +170,10 @@ class PlotData:
             found = rows[shared].merge(asked[shared].drop_duplicates(), "left", indicator=True)
             rows[UNPOLLED] = (found["_merge"] == "left_only").to_numpy()
         side = f"{value}_mean" in rows and published.side_unit
-        return Numbers(series, rows, keys, side or published.unit, raw=value == "raw")
+        unit = side or published.unit
+        if unit == "share":  # a raw share's normal interval can pass the ends
+            rows[[LOW, HIGH]] = rows[[LOW, HIGH]].clip(0, 1)
+        return Numbers(series, rows, keys, unit, raw=value == "raw")
 
 
 def _standardize(rows: pd.DataFrame, value: str) -> pd.DataFrame:

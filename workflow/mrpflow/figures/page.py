@@ -17,7 +17,7 @@ from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Bbox
 
 from mrpflow.atomic import atomic_path
-from mrpflow.figures.style import DPI, SMALL, TEXT, WIDTH
+from mrpflow.figures.style import DPI, SMALL, TEXT, WIDTH, Look
 
 MARGIN = 0.12
 
@@ -57,7 +57,7 @@ class Page:
     def __init__(self) -> None:
         # On a figure one inch square, its own coordinates are inches. Saving crops to the content.
         self.figure = Figure(figsize=(1, 1), dpi=DPI)
-        self.legend: dict[str, dict[str, Any]] = {}  # labels, and the properties of their lines
+        self.legend: dict[str, Look] = {}  # labels, and the properties of their lines
         self.notes: list[str] = []
 
     def text(self, x: float, y: float, text: str, size: float = TEXT, **look: Any) -> None:

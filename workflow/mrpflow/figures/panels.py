@@ -11,7 +11,7 @@ from matplotlib.collections import LineCollection
 from mrpflow.figures.numbers import PlotData
 from mrpflow.figures.page import Box, line_height, shorten, text_width, wrap
 from mrpflow.figures.scales import Scale
-from mrpflow.figures.style import MUTED, RULE, SMALL, TEXT
+from mrpflow.figures.style import MUTED, RULE, SMALL, TEXT, Look
 
 Levels = dict[str, str]
 _GAP = 0.1
@@ -70,8 +70,9 @@ class Grid:
     def panel_width(self, room: float, gap: float = _GAP) -> float:
         return (room - self.right_margin - gap * (self.across - 1)) / self.across
 
-    def is_lowest(self, panel: Panel) -> bool:
-        return (panel.row + 1) * self.across + panel.column >= len(self.panels)
+    def is_lowest(self, panel: Panel, margin: int) -> bool:
+        below = (panel.row + 1) * self.across + panel.column
+        return panel.row == self.down - 1 or below >= len(self.panels) + margin
 
     def place(
         self, box: Box, left: float, size: tuple[float, float], gaps: tuple[float, float]
@@ -95,7 +96,7 @@ class Grid:
                     )
             if self.crossed:
                 name = "\n".join(wrap(self.row_names[row], height + gaps[1], type_size)[:2])
-                look = {"ha": "left", "va": "center", "ma": "center", "rotation": 270}
+                look: Look = {"ha": "left", "va": "center", "ma": "center", "rotation": 270}
                 box.page.text(x + width + 0.06, box.y + height / 2, name, type_size, **look)
             box.y += height
         return placed
@@ -164,9 +165,11 @@ def draw_axes(
     top = box.y
     placed = grid.place(box, left, (width, guess), (gap, _GAP + xs[0].depth * free[0]))
     for panel, axes, x_scale, y_scale in zip(grid.panels, placed, xs, ys, strict=True):
+        # Slanted labels reach to the left, where they could meet a panel of the next row.
+        x_shown = free[0] or grid.is_lowest(panel, margin=int(x_scale.slanted))
         y_shown = panel.column == 0 or (free[1] and not by_row)
-        _frame(axes, x_scale, y_scale, (free[0] or grid.is_lowest(panel), y_shown), rules)
-    look = {"ha": "left", "va": "center", "ma": "center", "rotation": 90}
+        _frame(axes, x_scale, y_scale, (x_shown, y_shown), rules)
+    look: Look = {"ha": "left", "va": "center", "ma": "center", "rotation": 90}
     box.page.text(box.left, (top + box.y) / 2, "\n".join(name_lines), **look)
     box.y += xs[-1].depth
     box.centred(names[0], left, box.left + box.width - grid.right_margin - left)
@@ -176,12 +179,15 @@ def draw_axes(
 def _frame(axes: Axes, x: Scale, y: Scale, shown: tuple[bool, bool], rules: str) -> None:
     axes.set(xlim=(x.low, x.high), ylim=(y.low, y.high))
     if shown[0]:
-        slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if x.slanted else {}
+        slant: Look = (
+            {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if x.slanted else {}
+        )
         axes.set_xticks(x.ticks, x.labels, **slant)
     if shown[1]:
         axes.set_yticks(y.ticks, y.labels)
     # Hidden axes cost nothing to draw, and one collection costs less than a line for each tick.
     axes.xaxis.set_visible(shown[0])
+    axes.spines["bottom"].set_color(MUTED if shown[0] else RULE)
     axes.yaxis.set_visible(shown[1])
     lines = [[(x.low, tick), (x.high, tick)] for tick in y.ticks if "y" in rules]
     lines += [[(tick, y.low), (tick, y.high)] for tick in x.ticks if "x" in rules]

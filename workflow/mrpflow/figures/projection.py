@@ -23,7 +23,7 @@ class Atlas:
 
 
 def albers(ring: Ring, meridian: float, parallels: tuple[float, float]) -> Ring:
-    """Albers' equal-area conic projection of a unit sphere; a cylinder if centred on the equator."""
+    """Albers' equal-area conic projection of a unit sphere; near the equator, a cylinder."""
     longitude = np.radians((ring[:, 0] - meridian + 180) % 360 - 180)
     sine = np.sin(np.radians(ring[:, 1]))
     first, second = np.radians(parallels)
@@ -53,7 +53,7 @@ def any_atlas(outlines: Outlines) -> Atlas:
 
 
 def us_atlas(outlines: Outlines) -> Atlas:
-    """Alaska, at a third of its size, and Hawaii lie under the Southwest. DC is a square offshore."""
+    """Alaska, shrunk, and Hawaii lie under the Southwest. DC is a square offshore."""
 
     def mainland(longitude: float, latitude: float) -> Ring:
         return albers(np.array([[longitude, latitude]]), -96, (29.5, 45.5))[0]

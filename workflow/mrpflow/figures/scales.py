@@ -48,7 +48,7 @@ def value_scale(
     low, high = low - pad * (high - low), high + pad * (high - low)
     if unit == "share" and bounded:
         low, high = max(low, -0.03), min(high, 1.03)
-    for count in range(max(2, min(7, round(length / spacing))), 12):
+    for count in range(max(2, min(7, round(length / spacing) + 1)), 14):
         found = MaxNLocator(count, steps=[1, 2, 5, 10]).tick_values(low, high)
         ticks = [float(tick) for tick in found if low - 1e-9 <= tick <= high + 1e-9]
         if len(ticks) >= 2:
@@ -65,7 +65,7 @@ def time_scale(low: float, high: float, length: float) -> Scale:
     ticks = [float(tick) for tick in found if low <= tick <= high]
     if len(ticks) > 1 and (ticks[1] - ticks[0]) / (high - low) * length < 0.36:
         ticks = ticks[::2]
-    pad = max(0.5, 0.02 * (high - low))
+    pad = max(0.3, 0.06 / length * (high - low))
     return Scale(low - pad, high + pad, ticks or [low], [f"{tick:.0f}" for tick in ticks or [low]])
 
 

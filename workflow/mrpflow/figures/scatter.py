@@ -9,13 +9,14 @@ from matplotlib.colors import to_rgba_array
 from mrpflow.figures.intervals import note_extrapolated
 from mrpflow.figures.marks import marks_of, spread
 from mrpflow.figures.numbers import PEOPLE, VALUE, PlotData
-from mrpflow.figures.page import Box, line_height, shorten
+from mrpflow.figures.page import Box, line_height, shorten, text_width
 from mrpflow.figures.panels import Grid, Panel, draw_axes, mark_reference
 from mrpflow.figures.scales import Scale, value_scale
-from mrpflow.figures.style import HUES, MUTED, TINY
+from mrpflow.figures.style import GROUND, HUES, MUTED, TINY
 from mrpflow.figures.words import write_number
 
 AGAINST = "_against"
+_MOST_NAMES = 200
 
 
 def _paired(data: PlotData) -> None:
@@ -76,13 +77,7 @@ def draw_scatter(box: Box, data: PlotData) -> None:
 
 def _draw_points(axes: Axes, data: PlotData, rows: pd.DataFrame, inks: list[str]) -> None:
     if data.plot.names:
-        for x, y, name, ink in zip(
-            rows[AGAINST], rows[VALUE], rows[data.plot.names], inks, strict=True
-        ):
-            axes.text(
-                x, y, shorten(name, 0.9, TINY), size=TINY, color=ink, ha="center", va="center"
-            )
-        return
+        _write_names(axes, rows[[AGAINST, VALUE]].to_numpy(), list(rows[data.plot.names]))
     side = axes.get_position().width * 72
     area = np.full(len(rows), np.clip(side / len(rows) ** 0.4 if len(rows) else 1, 3, 20))
     if data.plot.sized and rows[PEOPLE].notna().all():
@@ -93,14 +88,31 @@ def _draw_points(axes: Axes, data: PlotData, rows: pd.DataFrame, inks: list[str]
         rows[VALUE],
         s=area,
         facecolors=to_rgba_array(inks, 0.5),
-        edgecolors=to_rgba_array(inks, 0.9),
+        edgecolors=inks,
         linewidths=np.minimum(0.4, area / 10),
         zorder=2,
     )
 
 
+def _write_names(axes: Axes, points: np.ndarray, names: list[str]) -> None:
+    """Each name on the side of its point where it covers the fewest others."""
+    box, view = axes.get_position(), axes.viewLim
+    inch = np.divide(view.size, box.size)
+    taken = np.hstack([points / inch, np.full((len(points), 2), 0.03)])  # centres and half sizes
+    for point, name in zip(points / inch, names[:_MOST_NAMES], strict=False):
+        name = shorten(name, 0.9, TINY)
+        half = np.array([text_width(name, TINY) / 2, 0.04])
+        places = point + (half + 0.04) * np.array([(1, 0), (-1, 0), (0, 1), (0, -1)])
+        overlaps = (np.abs(places[:, None] - taken[:, :2]) < half + taken[:, 2:]).all(2).sum(1)
+        outside = ((places - half < view.min / inch) | (places + half > view.max / inch)).any(1)
+        place = places[np.argmin(overlaps + 2 * outside)]
+        taken = np.vstack([taken, np.r_[place, half]])
+        x, y = place * inch
+        axes.text(x, y, name, size=TINY, ha="center", va="center_baseline")
+
+
 def draw_shrinkage(box: Box, data: PlotData) -> None:
-    """A line for each group, from its value in `against` at the top to its own, and to their mean."""
+    """A line for each group: from its value in `against`, down to its own, and to their mean."""
     _paired(data)
     own, other = data.all
     rows = own.rows
@@ -134,7 +146,6 @@ def draw_shrinkage(box: Box, data: PlotData) -> None:
             for index, height in zip(exits.index, heights, strict=True):
                 name = shorten(off.loc[index, own.keys[0]], 0.8, TINY)
                 start = write_number(off.loc[index, AGAINST], data.unit, 1)
-                ground = {"facecolor": "white", "linewidth": 0, "pad": 0.6, "alpha": 0.85}
                 axes.text(
-                    edge, height, f"{name} {start}", size=TINY, ha=side, va="center", bbox=ground
+                    edge, height, f"{name} {start}", size=TINY, ha=side, va="center", bbox=GROUND
                 )

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+Look = dict[str, Any]  # properties for matplotlib
+
 WIDTH = 7.2  # a journal's full page
 DPI = 200
 TITLE, HEADING, TEXT, SMALL, TINY = 11.0, 9.0, 8.0, 7.0, 6.0
@@ -21,7 +23,8 @@ HUES = {
 }
 COLOURS = list(HUES.values())
 MARKERS = ["o", "s", "^", "D", "v", "P", "X", "*"]
-DASHES: dict[str, Any] = {"dashed": (0, (4, 2)), "dotted": (0, (1, 1.6)), "fit": (0, (4, 2))}
+DASHES: dict[str, Any] = {"dashed": (0, (4, 2)), "dotted": (0, (1, 1.6))}
+GROUND = {"facecolor": "white", "linewidth": 0, "pad": 0.2}  # behind a name, to mask rules
 SEQUENTIAL = "YlGnBu"
 DIVERGING = {"brown-teal": "BrBG", "blue-red": "RdBu_r", "orange-purple": "PuOr"}
 

@@ -12,9 +12,10 @@ from mrpflow.figures.numbers import EXTRAPOLATED, HIGH, LOW, POSITION, VALUE, N,
 from mrpflow.figures.page import Box, shorten, text_width
 from mrpflow.figures.panels import Grid, Panel, draw_axes, mark_reference
 from mrpflow.figures.scales import Scale, level_scale, time_scale, value_scale
-from mrpflow.figures.style import COLOURS, DASHES, HUES, SHADE, TEXT, TINY
+from mrpflow.figures.style import COLOURS, DASHES, HUES, SHADE, TEXT, TINY, Look
 
 _NAME_WIDTH = 0.9
+_MOST_TRACES = 36
 
 
 def draw_trend(box: Box, data: PlotData) -> None:
@@ -40,9 +41,11 @@ def draw_trace(box: Box, data: PlotData) -> None:
     if numbers.rows.empty:
         box.paragraph("No answer was missing, so nothing was imputed.", TEXT)
         return
-    rows = numbers.rows
-    names = rows["variable"].map(data.key_name) + ": " + rows["level"]
-    numbers.rows, numbers.keys = rows.assign(_imputed=names), [*numbers.keys, "_imputed"]
+    names = numbers.rows["variable"].map(data.key_name) + ": " + numbers.rows["level"]
+    if names.nunique() > _MOST_TRACES:
+        box.page.note(f"The first {_MOST_TRACES} of {names.nunique()} levels are shown.")
+    numbers.rows = numbers.rows.assign(_imputed=names)[names.isin(names.unique()[:_MOST_TRACES])]
+    numbers.keys = [*numbers.keys, "_imputed"]
     changes = {"x": "iteration", "free": True, "axis": data.plot.axis or "Share of imputed answers"}
     data.plot = data.plot.model_copy(update=changes)
     marks = [
@@ -69,6 +72,8 @@ class _Trend:
         used = [self.positions[level] for level in self.levels] or [0.0]
         self.first, self.last = min(used), max(used)
         for numbers in data.all:
+            if "intercept" in numbers.rows and self.x not in numbers.keys:
+                numbers.rows = _line_ends(numbers.rows, [self.first, self.last])
             if self.x in numbers.keys:
                 placed = numbers.rows[self.x].map(self.positions).astype(float)
                 numbers.rows = numbers.rows.assign(**{POSITION: placed})
@@ -103,7 +108,7 @@ class _Trend:
                 self._draw_mark(axes, mark, rows)
         for mark in self.marks:
             mark.explain(box.page)
-            if mark.numbers.series.sized:
+            if mark.numbers.series.sized and mark.numbers.rows[VALUE].notna().any():
                 most = mark.numbers.rows[N].max()
                 box.page.note(f"A point's area shows its respondents, up to {most:,.0f}.")
             if mark.numbers.rows[EXTRAPOLATED].any():
@@ -160,28 +165,39 @@ class _Trend:
             self.data.refuse_repeats(
                 rows, [self.x, str(self.plot.lines)][: 1 + lined], mark.numbers
             )
-        if mark.is_points or (len(rows) == 1 and mark.style != "fit"):
+        if mark.is_points or len(rows) == 1:
             rows = rows[rows[VALUE].notna()]
-            draw_points(axes, mark, rows, rows[POSITION], 2.2 if small else 3.8)
+            draw_points(axes, mark, rows, rows[POSITION] + self._dodge(mark), 2.4 if small else 3.8)
         elif lined:
             self._draw_lines(axes, mark, rows)
         else:
-            rows = _least_squares(rows) if mark.style == "fit" else rows
             for low, high in mark.spans(rows):
                 band = np.column_stack(
                     [np.r_[rows[POSITION], rows[POSITION][::-1]], np.r_[low, high[::-1]]]
                 )
-                look = {"facecolors": mark.colour, "alpha": 0.18, "linewidths": 0, "zorder": 1.5}
+                look: Look = {
+                    "facecolors": mark.colour,
+                    "alpha": 0.18,
+                    "linewidths": 0,
+                    "zorder": 1.5,
+                }
                 axes.add_collection(PolyCollection([band[np.isfinite(band[:, 1])]], **look), False)
             weight = 0.7 if mark.style == "thin" else 1.0 if small else 1.4
             dashes = DASHES.get(mark.style, "-")
             axes.plot(rows[POSITION], rows[VALUE], color=mark.colour, lw=weight, ls=dashes)
 
+    def _dodge(self, mark: Mark) -> float:
+        """Points with bars stand a little apart, so that no bar hides another."""
+        barred = [id(each) for each in self.marks if each.is_points and each.interval != "none"]
+        if id(mark) not in barred:
+            return 0.0
+        return 0.45 * (barred.index(id(mark)) - (len(barred) - 1) / 2) / len(barred)
+
     def _draw_lines(self, axes: Axes, mark: Mark, rows: pd.DataFrame) -> None:
         wide = rows.pivot(index=POSITION, columns=str(self.plot.lines), values=VALUE)
         lines = [np.column_stack([wide.index, values]) for values in wide.to_numpy().T]
         alpha = float(np.clip(3.2 / len(lines) ** 0.5, 0.05, 0.8))
-        look = {"colors": mark.colour, "linewidths": 0.7, "alpha": alpha, "zorder": 1.8}
+        look: Look = {"colors": mark.colour, "linewidths": 0.7, "alpha": alpha, "zorder": 1.8}
         axes.add_collection(LineCollection(lines, **look), False)
         if mark is self.marks[0] and not mark.levels:
             ends = {
@@ -190,10 +206,7 @@ class _Trend:
             name_ends(axes, wide.index[-1], ends)
 
 
-def _least_squares(rows: pd.DataFrame) -> pd.DataFrame:
-    """The line through the points that are shown, weighted by their respondents."""
-    rows = rows[rows[VALUE].notna()]
-    if len(rows) < 2:
-        return rows
-    line = np.polyfit(rows[POSITION], rows[VALUE], 1, w=np.sqrt(rows[N].fillna(1)))
-    return rows.assign(**{VALUE: np.polyval(line, rows[POSITION])})
+def _line_ends(slopes: pd.DataFrame, ends: list[float]) -> pd.DataFrame:
+    """A table of least-squares slopes is drawn as its lines."""
+    rows = slopes.merge(pd.DataFrame({POSITION: ends}), "cross")
+    return rows.assign(**{VALUE: rows["intercept"] + rows[VALUE] * rows[POSITION]})

@@ -33,22 +33,29 @@ def prepare_problem(design: Design, cells: pd.DataFrame) -> StanProblem:
     pilot = fit_pilot(effects, layers, successes, trials)
     arrangement = arrange(effects, len(cells))
     order = effects.index[arrangement.order]
-    inner = layers.inner[:, order]
     data = {
-        "n_cell": len(cells),
-        "n_middle": layers.middle.shape[0],
-        "n_inner": inner.shape[0],
-        "trials": trials,
-        "success_sums": inner.T @ (layers.middle.T @ (layers.gather.T @ successes)),
-        **_sparse("inner", inner),
-        **_sparse("middle", layers.middle),
-        **_sparse("gather", layers.gather),
+        **likelihood_data(layers, order, cells),
         **_hyperparameters(design, pilot),
         **_low(effects, pilot, arrangement),
         **_top_priors(effects, arrangement),
         **_top_likelihood(pilot, arrangement),
     }
     return StanProblem(data, order, layers)
+
+
+def likelihood_data(layers: Layers, order: Ints, cells: pd.DataFrame) -> dict[str, Any]:
+    inner = layers.inner[:, order]
+    successes = cells[SUCCESSES].to_numpy()
+    return {
+        "n_cell": len(cells),
+        "n_middle": layers.middle.shape[0],
+        "n_inner": inner.shape[0],
+        "trials": cells[TRIALS].to_numpy(),
+        "success_sums": inner.T @ (layers.middle.T @ (layers.gather.T @ successes)),
+        **_sparse("inner", inner),
+        **_sparse("middle", layers.middle),
+        **_sparse("gather", layers.gather),
+    }
 
 
 def _sparse(name: str, matrix: sparse.csr_array) -> dict[str, Any]:

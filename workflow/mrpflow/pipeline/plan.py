@@ -14,7 +14,7 @@ from mrpflow.pipeline.raw import find_raw_files
 from mrpflow.pipeline.settings import Settings, absolute
 from mrpflow.registration.check import check_registration
 from mrpflow.registration.plan import replicated_study
-from mrpflow.study.load import LoadedStudy
+from mrpflow.study.load import LoadedStudy, load_study
 
 PROVENANCE_FORMAT = 1
 
@@ -34,6 +34,8 @@ class Plan:
 
 
 def make_plan(loaded: LoadedStudy, settings: Settings, download: bool) -> Plan:
+    if settings.respondents and not load_study(loaded.path).study.simulation:
+        raise InputError(f"config: respondents: {loaded.name} is not simulated, so it has no size.")
     plan = _plan_tables(loaded, settings, download)
     original = _plan_original(loaded, plan, settings, download)
     raw = {**(original.raw if original else {}), **plan.raw}

@@ -7,7 +7,7 @@ from mrpflow.layout import DRAWS, POPULATION
 from mrpflow.pipeline.job import Inputs, Output
 from mrpflow.pipeline.plan_fits import completed_of, predictors_of, respondents_of
 from mrpflow.pipeline.planner import WHOLE_STUDY, Planner
-from mrpflow.study.analysis import MAIN
+from mrpflow.study.analysis import MAIN, Estimate
 
 HELD_BY = ("estimates", "parameters", "partials", "checks", "apc", "compare")
 PUBLISHED_BY = ("sample", "impute", "diagnostics", "gate", "replicate")
@@ -61,11 +61,11 @@ def plan_gate(plan: Planner, name: str) -> None:
 
 
 def plan_replication(plan: Planner, name: str, original: Planner) -> None:
-    """Compare the estimates that have the same name and keys in both studies."""
+    """Compare the estimates that have the same name, and are of the same groups, in both studies."""
     theirs = original.study.outcomes[name].estimates if name in original.study.outcomes else []
-    keys = {estimate.stem: estimate.by for estimate in theirs}
+    subjects = [_subject(estimate) for estimate in theirs]
     ours = plan.study.outcomes[name].estimates
-    if shared := {each.stem: each.by for each in ours if keys.get(each.stem) == each.by}:
+    if shared := {each.stem: each.by for each in ours if _subject(each) in subjects}:
         inputs: dict[str, Inputs | None] = {
             "original": original.output("gate", name),
             "replication": plan.output("gate", name),
@@ -105,6 +105,10 @@ def plan_report(plan: Planner, provenance: dict[str, Any]) -> None:
         drawings={name: plan.jobs[output].settings["drawings"] for name, output in figures.items()},
         mark=plan.mark,
     )
+
+
+def _subject(estimate: Estimate) -> tuple[str, dict[str, Any]]:
+    return estimate.stem, estimate.model_dump(exclude={"name", "model", "calibrated"})
 
 
 def _plan_estimates(plan: Planner, name: str) -> None:

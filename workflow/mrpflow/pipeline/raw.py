@@ -40,32 +40,44 @@ def find_raw_files(
     simulated = scenario_of(study).stand_ins if study.simulation else []
     notes = {name: study.files.get(name, FileNote()) for name in files_of(study)}
     folders = [data, *loaded.folders]
-    paths = {name: _locate(name, folders) for name in notes if name not in simulated}
-    missing = [name for name, path in paths.items() if path is None and not notes[name].url]
+    copies = {name: _locate(name, folders) for name in notes if name not in simulated}
+    missing = [name for name, paths in copies.items() if not paths and not notes[name].url]
     if missing and not missing_ok:
         raise InputError(_describe_missing({name: notes[name] for name in missing}, folders))
     hashes = _Hashes(cache)
     found = {}
-    for name, path in paths.items():
+    for name, paths in copies.items():
         note = notes[name]
-        if path is None and note.url and note.sha256:
+        if not paths and note.url and note.sha256:
             if not download:
                 found[name] = RawFile(data / name, note.sha256, 0)
                 continue
             print(f"Downloading {name} to {data}", file=sys.stderr)
-            path = data / name
-            downloads.download(note.url, note.sha256, path)
-        if path is not None:
-            found[name] = RawFile(path, hashes.of(path), path.stat().st_size)
-            if note.sha256:
-                downloads.check_hash(path, note.sha256, found[name].sha256)
+            paths = [data / name]
+            downloads.download(note.url, note.sha256, paths[0])
+        if paths:
+            found[name] = _checked(paths, note, hashes)
     hashes.save()
     return found
 
 
-def _locate(name: str, folders: list[Path]) -> Path | None:
-    candidates = (folder / Path(name).expanduser() for folder in folders)
-    return next((path.absolute() for path in candidates if path.is_file()), None)
+def _locate(name: str, folders: list[Path]) -> list[Path]:
+    """The file in the data folder, and the nearest beside the study or one that it extends."""
+    in_data, *beside = (folder.absolute() / Path(name).expanduser() for folder in folders)
+    nearest = [path for path in beside if path.is_file()][:1]
+    return [in_data, *nearest] if in_data.is_file() else nearest
+
+
+def _checked(paths: list[Path], note: FileNote, hashes: "_Hashes") -> RawFile:
+    path, sha256 = paths[0], hashes.of(paths[0])
+    if note.sha256:
+        downloads.check_hash(path, note.sha256, sha256)
+    elif hashes.of(paths[-1]) != sha256:
+        raise InputError(
+            f"{path} and {paths[-1]} differ, and the study could mean either. Rename one, or "
+            "give the file's full path in the study."
+        )
+    return RawFile(path, sha256, path.stat().st_size)
 
 
 def _describe_missing(notes: dict[str, FileNote], folders: list[Path]) -> str:
@@ -73,7 +85,7 @@ def _describe_missing(notes: dict[str, FileNote], folders: list[Path]) -> str:
     for name, note in notes.items():
         by_advice.setdefault(note.obtain, []).append(name)
     lines = [f"{len(notes)} of the study's files cannot be found:"]
-    for advice, names in by_advice.items():
+    for advice, names in sorted(by_advice.items(), key=lambda group: not group[0]):
         lines += [f"  {name}" for name in names]
         lines += [f"      {' '.join(advice.split())}"] if advice else []
     return "\n".join(
@@ -97,7 +109,7 @@ class _Hashes:
         status = path.stat()
         # No copy can restore the time of change, so new content under an old date is caught.
         stamp = f"{path} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-        sha256 = self._known.get(stamp) or downloads.file_hash(path)
+        sha256 = self._known.get(stamp) or self._used.get(stamp) or downloads.file_hash(path)
         if time.time() - status.st_ctime > _SETTLED_SECONDS:
             self._used[stamp] = sha256
         return sha256

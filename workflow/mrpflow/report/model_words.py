@@ -61,7 +61,7 @@ def _steps(results: Results) -> Iterator[str]:
             hold = variables[name].hold
             treatment = f"hold it at {hold}" if hold else "average it out"
             yield f"As {noun(name, variables)} belongs to the polls alone, estimates {treatment}."
-    yield "Each estimate averages these chances over the people that the census counts in its group."
+    yield "Each estimate averages these chances over the group's people in the census."
     if outcome.among:
         among = results.study.outcomes[outcome.among].label or outcome.among
         yield f"People count in proportion to their chance in another outcome: {among}."

@@ -100,8 +100,8 @@ def _predictive(results: Results) -> Iterator[Sheet]:
         name = listed([noun(key, results.variables) for key in keys]) or "everybody"
         rows.append([name, _number(len(table)), _number(inside.mean(), 0, "share")])
     intro = (
-        "The model replicates the polls many times. If it fits, about 95% or more of the raw shares "
-        "lie within the middle 95% of their replications."
+        "The model replicates the polls many times. If it fits, about 95% or more of the raw "
+        "shares lie within the middle 95% of their replications."
     )
     yield Sheet(["Groups by", "With five or more respondents", "Within"], rows, intro=intro)
 

@@ -25,6 +25,7 @@ from mrpflow.study.variables import with_role
 
 WEIGHT_NOISE_SD = 0.2
 BLANK_WEIGHTS = 0.05
+LINKED_ROWS = 10
 
 
 @dataclass(frozen=True)
@@ -173,11 +174,13 @@ class Pollster:
         return weights / weights.mean() if size and (poll.weight or Weight()).rescale else weights
 
     def _with_bookkeeping(self, poll: Poll, frame: pd.DataFrame) -> pd.DataFrame:
-        """Everyone has an ID of their own, and is new to the polls."""
+        """Everyone has an ID of their own. The first few are linked to an earlier poll's."""
         frame = frame.assign(**{name: serial(frame) for name in poll.id if name not in frame})
-        links = {panel.source: [*examples(panel.missing), ""][0] for panel in poll.earlier}
-        polls = dict.fromkeys(poll.weight.within if poll.weight else [], "1")
-        return with_constants(frame, links | polls)
+        linked = [str(number) for number in serial(frame)[:LINKED_ROWS]]
+        for panel in poll.earlier:
+            newcomers = [*examples(panel.missing), ""][:1] * (len(frame) - len(linked))
+            frame[panel.source] = pd.Categorical(linked + newcomers)
+        return with_constants(frame, dict.fromkeys(poll.weight.within if poll.weight else [], "1"))
 
 
 def _add_weights(

@@ -8,6 +8,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
 
 from mrpflow.study.base import Identifier, Label, Slug, Spec
+from mrpflow.study.recodes import Table
 
 Kind = Literal[
     "trend", "map", "intervals", "residuals", "scatter", "shrinkage", "table", "trace", "graph"
@@ -41,21 +42,19 @@ class Source(Spec):
         return f"{self.outcome or own_outcome}/{self.table}"
 
 
-class Toplines(Spec):
-    """Published poll results, to compare with. Each poll's share is yes / (yes + no)."""
+class Toplines(Table):
+    """Published results, a row for each poll. A poll's share is yes / (yes + no)."""
 
-    file: str
-    """A file of bare numbers, with spaces or line breaks between them."""
-    fields: list[str] = Field(min_length=3)
-    """The names of a poll's numbers, in their order in the file."""
+    fields: list[str] = []
+    """For a file of bare numbers: the names of a poll's numbers, however they fall on lines."""
     period: str
-    """The field of the period, such as the year."""
+    """The column of the period, such as the year."""
     month: str | None = None
-    """The field of the month, 1 to 12, which places a poll within its year."""
+    """The column of the month, 1 to 12, which places a poll within its year."""
     yes: str
-    """The field of the percentage that said yes."""
+    """The column of the percentage that said yes."""
     no: str
-    """The field of the percentage that said no."""
+    """The column of the percentage that said no."""
 
 
 class Series(Source):
@@ -65,8 +64,8 @@ class Series(Source):
     """In a trend, draw outside results in place of a table."""
     label: str | None = None
     """Its name in the legend."""
-    style: Literal["line", "dashed", "dotted", "fit", "points", "rings"] | None = None
-    """`fit` is the least-squares line. By default estimates are lines and raw shares are points."""
+    style: Literal["line", "dashed", "dotted", "points", "rings"] | None = None
+    """By default estimates are lines and raw shares are points."""
     hue: Hue | None = None
     """Its colour, where no key sets one. By default each series has the next."""
     interval: Literal["none", "se", "95", "50-95"] | None = None
@@ -97,7 +96,7 @@ class Plot(Series):
     lines: Identifier | None = None
     """Draw a thin line for each level of this key, and name those that stand out."""
     names: Identifier | None = None
-    """In a scatter, write this key's level in place of each point."""
+    """In a scatter, write this key's level beside each point."""
     colour: Identifier | None = None
     """The key that sets the colour."""
     panels: Annotated[Keys, Field(max_length=3)] = []
@@ -123,7 +122,7 @@ class Plot(Series):
     unit: Unit | None = None
     """How values are written: 0.05 as 5%, +5 or 0.05. By default as suits the table."""
     axis: str | None = None
-    """The name of the values, beside their axis or colour bar."""
+    """The name of the values, beside their axis or colour bar. Empty for none."""
     rename: dict[Label, str] = {}
     """Other words for levels and columns."""
     model: Slug = "main"

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
 
-from mrpflow.errors import suggest
 from mrpflow.study.analysis import Calibration
+from mrpflow.study.analysis_checks import require
 from mrpflow.study.base import Identifier, Label, Slug, Spec
 from mrpflow.study.codes import is_number
-from mrpflow.study.source_checks import has_numeric_periods
-from mrpflow.study.sources import Census, Poll, Predictor, files_of
+from mrpflow.study.source_checks import has_numeric_periods, supplied_by
+from mrpflow.study.sources import Census, Poll, Predictor, Source, files_of
 from mrpflow.study.variables import Variables
 
 if TYPE_CHECKING:
@@ -126,15 +126,21 @@ def check_simulation(study: "Study") -> None:
     """Raise ValueError, naming the key, where the simulation does not fit the study."""
     if study.simulation is None:
         return
-    scenario = scenario_of(study)
+    try:
+        _check(scenario_of(study))
+    except ValueError as error:
+        raise ValueError(f"simulation.{error}") from None
+
+
+def _check(scenario: Scenario) -> None:
     simulation, variables = scenario.simulation, scenario.variables
     plain = [name for name, variable in variables.items() if variable.of is None]
     for name, trait in simulation.traits.items():
-        _require(name, plain, "traits", "a variable with levels of its own")
+        require(name, plain, "traits", "a variable with levels of its own")
         for key in ("shares", "final_shares", "response"):
             _one_for_each_level(getattr(trait, key), name, variables, f"traits.{name}.{key}")
     for outcome, effects in simulation.truth.items():
-        _require(outcome, list(scenario.outcomes), "truth", "an outcome")
+        require(outcome, list(scenario.outcomes), "truth", "an outcome")
         predictors = list(scenario.outcomes[outcome].predictors)
         for name, effect in effects.items():
             _check_effect(effect, variables, predictors, f"truth.{outcome}.{name}")
@@ -144,54 +150,61 @@ def check_simulation(study: "Study") -> None:
 def _check_files(scenario: Scenario, plain: list[str]) -> None:
     keep = scenario.simulation.keep
     for name in keep:
-        _require(name, scenario.stand_ins + scenario.kept, "keep", "a file of this study")
+        require(name, scenario.stand_ins + scenario.kept, "keep", "a file of this study")
     for name in scenario.stand_ins:
         if PurePath(name).is_absolute() or ".." in PurePath(name).parts:
             raise ValueError(
-                f"simulation: a stand-in for '{name}' would be written outside the results. "
-                "Give the file's name alone, or list it under `keep`."
+                f"keep: a stand-in for '{name}' would be written outside the results. "
+                "Give the file's name alone, or list it here."
             )
     for sources in scenario.outcomes.values():
         for poll in sources.polls:
             if poll.file in keep:
-                raise ValueError(f"simulation.keep: {poll.file} is a poll, and has no known truth.")
-            if poll.todo:
-                raise ValueError(f"simulation: the entry for {poll.file} still has a `todo`.")
+                raise ValueError(f"keep: {poll.file} is a poll, and has no known truth.")
+        for source in (*sources.polls, *sources.population):
+            _check_source(source, scenario.simulation.files)
         if len({census.file in keep for census in sources.population}) > 1:
-            raise ValueError("simulation.keep: list all of an outcome's censuses, or none.")
+            raise ValueError("keep: list all of an outcome's censuses, or none.")
     for file, stand_in in scenario.simulation.files.items():
-        _require(file, scenario.stand_ins, "files", "a simulated file of this study")
+        require(file, scenario.stand_ins, "files", "a simulated file of this study")
         for key, chosen in (("covers", stand_in.covers), ("lacks", stand_in.lacks)):
             for name, levels in chosen.items():
-                _require(name, plain, f"files.{file}.{key}", "a variable with levels of its own")
+                require(name, plain, f"files.{file}.{key}", "a variable with levels of its own")
                 variable = scenario.variables[name]
                 for level in levels:
                     if not (has_numeric_periods(variable) and is_number(level)):
-                        _require(level, variable.levels, f"files.{file}.{key}.{name}", "a level")
+                        require(level, variable.levels, f"files.{file}.{key}.{name}", "a level")
+
+
+def _check_source(source: Source, files: dict[str, StandIn]) -> None:
+    if source.todo:
+        raise ValueError(
+            f"files: the entry for {source.file} has a `todo`, so nothing says what to write. "
+            "Fill it in first."
+        )
+    for name in files.get(source.file, StandIn()).lacks:
+        censused = sorted(supplied_by(source)) if isinstance(source, Census) else []
+        require(name, censused, f"files.{source.file}.lacks", "a variable of this census")
+    for join in source.join:
+        for name in files.get(join.file, StandIn()).columns:
+            require(name, source.raw_columns, f"files.{join.file}.columns", "a column that is read")
 
 
 def _check_effect(effect: Effect, variables: Variables, predictors: list[str], key: str) -> None:
     for name in effect.by:
-        _require(name, list(variables), f"{key}.by", "a variable")
+        require(name, list(variables), f"{key}.by", "a variable")
     counted = [name for name, variable in variables.items() if variable.role != "poll"]
     for name in effect.times:
-        _require(name, [*counted, *predictors], f"{key}.times", "a census variable or a predictor")
+        require(name, [*counted, *predictors], f"{key}.times", "a census variable or a predictor")
     if effect.phi is not None and not effect.by:
-        raise ValueError(f"simulation.{key}.phi: it needs a variable in `by`.")
+        raise ValueError(f"{key}.phi: it needs a variable in `by`.")
     if isinstance(effect.mean, list):
         if len(effect.by) != 1:
-            raise ValueError(f"simulation.{key}.mean: a list needs exactly one variable in `by`.")
+            raise ValueError(f"{key}.mean: a list needs exactly one variable in `by`.")
         _one_for_each_level(effect.mean, effect.by[0], variables, f"{key}.mean")
-
-
-def _require(name: str, choices: list[str], key: str, kind: str) -> None:
-    if name not in choices:
-        raise ValueError(f"simulation.{key}: '{name}' is not {kind}. {suggest(name, choices)}")
 
 
 def _one_for_each_level(numbers: list[float], name: str, variables: Variables, key: str) -> None:
     levels = len(variables[name].levels)
     if numbers and len(numbers) != levels:
-        raise ValueError(
-            f"simulation.{key}: it has {len(numbers)} numbers, and {name} has {levels} levels."
-        )
+        raise ValueError(f"{key}: it has {len(numbers)} numbers, and {name} has {levels} levels.")

@@ -14,11 +14,11 @@ x-black-women-raw: &black-women-raw {by: [state, year], where: *black-women, min
 x-from-nation: &from-nation Difference from the nation, in points
 x-batches: &batches
   1 | region: Regions
-  1 | state: States in the
+  1 | state: States
   z(rep_intercept): Republican vote
   z(legality): Legality
   z(year) | region: Regions
-  z(year) | state: States in the
+  z(year) | state: States
   z(year):z(rep_slope): Trend in the Republican vote
   z(year):z(legality): Legality
 
@@ -117,7 +117,6 @@ outcomes:
         title: Each state's trend against the nation's
         caption: >
           For an average respondent, with the state-level predictors and without the yearly swings.
-          States that stand out are named.
         table: partials/state-trends
         label: State
         lines: state
@@ -177,9 +176,9 @@ outcomes:
             label: Non-Black men
             axis: *from-nation
             layers:
-              - {table: partials/race-sex-trends, where: {female: Female}, label: Non-Black women}
-              - {table: partials/race-sex-trends, where: {black: Black}, label: Black men}
-              - {table: partials/race-sex-trends, where: *black-women, label: Black women}
+              - {table: partials/race-sex-trends, where: {female: Female}, label: Non-Black women, style: dashed, hue: sky}
+              - {table: partials/race-sex-trends, where: {black: Black}, label: Black men, hue: red}
+              - {table: partials/race-sex-trends, where: *black-women, label: Black women, style: dashed, hue: orange}
           - kind: residuals
             title: Residuals
             table: checks/black-female-year
@@ -200,7 +199,7 @@ outcomes:
             axis: *from-nation
             layers:
               - {table: observed/black-women, label: Raw difference, sized: true}
-              - {table: observed/black-women, label: Least squares, style: fit, hue: orange}
+              - {table: observed/black-women-slopes, label: Least squares, style: dashed, hue: orange}
           - kind: shrinkage
             title: All states
             beside: true

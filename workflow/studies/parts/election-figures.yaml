@@ -41,8 +41,8 @@ outcomes:
             x: income
             lines: state
             limits: [0, 1]
-          - {<<: *state-lines, title: One income slope, beside: true, value: null, where: {}, table: estimates/whites-common-slope}
-          - {<<: *state-lines, title: Varying slopes, beside: true, value: null}
+          - {<<: *state-lines, title: One income slope, beside: true, axis: "", value: null, where: {}, table: estimates/whites-common-slope}
+          - {<<: *state-lines, title: Varying slopes, beside: true, axis: "", value: null}
 
       figure-2-states-by-income:
         kind: trend
@@ -87,11 +87,13 @@ outcomes:
           - <<: *bubbles
             title: And income
             beside: true
+            axis: ""
             table: estimates/state-ethnicity-income
             against: {table: estimates/state-ethnicity-income, label: McCain's share}
           - <<: *bubbles
             title: And age
             beside: true
+            axis: ""
             table: estimates/state-ethnicity-income-age
             against: {table: estimates/state-ethnicity-income-age, label: McCain's share}
 

@@ -53,6 +53,7 @@ def read_delimited(path: Path, table: Table, wanted: Wanted) -> Iterator[Block]:
     header = max(candidates, key=lambda candidate: candidate.fit)
     picked = pick_columns(header.names, wanted, table.file)
     for batch in _batches(path, table, header):
+        _refuse_swallowed_rows(batch, table, header)
         rows = _without_fillers(batch, header.names)
         data = rows.select(list(picked.values())).rename_columns(list(picked))
         yield Block(data.to_pandas(), header.names)
@@ -107,6 +108,21 @@ def _batches(path: Path, table: Table, header: _Header) -> Iterator[pa.RecordBat
             raise UnicodeError from None
         if "Empty CSV" not in str(error) and "Could not skip" not in str(error):
             raise InputError(f"{table.file} has a quote that is never closed.") from None
+
+
+def _refuse_swallowed_rows(batch: pa.RecordBatch, table: Table, header: _Header) -> None:
+    """A stray quote makes one value of the rows after it, which then shows their separators."""
+    per_row = len(header.names) - 1
+    for name, column in zip(header.names, batch.columns, strict=True):
+        if b"\n" not in column.buffers()[2].to_pybytes():
+            continue
+        for value in column.filter(pc.match_substring(column, "\n")).to_pylist():
+            lines = value.rstrip().count("\n")
+            if lines and value.count(header.separator) == lines * per_row:
+                raise InputError(
+                    f"{table.file}, column {name}: a quote is opened and not closed, so that "
+                    "the rows after it are read as one value. Remove the stray quote."
+                )
 
 
 def _without_fillers(batch: pa.RecordBatch, names: list[str]) -> pa.RecordBatch:
