@@ -54,6 +54,18 @@ def test_chains_apart_fail_on_one_data_set_and_pass_on_several():
         judge(NOISE + OFFSETS)
 
 
+def test_independent_draws_pass_where_imputations_differ_in_spread():
+    scales = np.abs(NOISE) * np.array([0.5, 1, 1, 2])[:, None]
+    assert (diagnosed(scales, IMPUTED)["rhat"] < 1.01).all()
+    with pytest.raises(InputError, match="R-hat"):
+        judge(scales)
+
+
+def test_spread_that_grows_within_an_imputation_fails():
+    with pytest.raises(InputError, match="R-hat"):
+        judge(NOISE * np.linspace(0.2, 3, 500), IMPUTED)
+
+
 def test_drift_within_an_imputation_fails():
     with pytest.raises(InputError, match="R-hat"):
         judge(NOISE + np.linspace(0, 2, 500), IMPUTED)

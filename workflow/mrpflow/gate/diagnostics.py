@@ -50,34 +50,37 @@ def fit_row(fit: Fit, model: str, cpu_seconds: float) -> pd.DataFrame:
 
 
 def _measure(values: Floats, imputations: NDArray[np.int64]) -> Floats:
-    """The axes are quantity, chain and draw. Chains on different imputations have different
-    targets, so each imputation is centred, and counts its own effective draws.
+    """The axes are quantity, chain and draw. Chains on different imputations have targets that
+    differ in centre, spread and shape, so draws are ranked within each imputation, and each counts
+    its own effective draws.
 
     ArviZ ranks each quantity anew for each measure. Ranking once here, for all quantities together,
     gives the same numbers in about half the time.
     """
-    sets = [imputations == each for each in np.unique(imputations)]
-    variance = values.var(axis=(1, 2))
-    for chains in sets:
-        values[:, chains] -= values[:, chains].mean(axis=(1, 2), keepdims=True)
-    added = 1 - values.var(axis=(1, 2)) / variance if len(sets) > 1 else 0 * variance
+    sets = [values[:, imputations == each] for each in np.unique(imputations)]
+    within = sum(each.var(axis=(1, 2)) * each.shape[1] for each in sets) / values.shape[1]
+    added = 1 - within / values.var(axis=(1, 2)) if len(sets) > 1 else 0 * within
     half = values.shape[2] // 2
-    values = np.concatenate([values[:, :, :half], values[:, :, -half:]], axis=2)
-    low, middle, high = np.quantile(values, [0.05, 0.5, 0.95], axis=(1, 2), keepdims=True)
-    scores = _normal_scores(values)
+    scores, folded, below, above = [], [], [], []
+    for each in sets:
+        halves = np.concatenate([each[:, :, :half], each[:, :, -half:]], axis=2)
+        low, middle, high = np.quantile(halves, [0.05, 0.5, 0.95], axis=(1, 2), keepdims=True)
+        scores.append(_normal_scores(halves))
+        folded.append(_normal_scores(np.abs(halves - middle)))
+        below.append(1.0 * (halves <= low))
+        above.append(1.0 * (halves <= high))
 
-    def ess(series: np.ndarray) -> Floats:
-        return np.sum([array_stats.ess(series[:, each], method="mean") for each in sets], axis=0)
+    def ess(parts: list[Floats]) -> Floats:
+        return np.sum([array_stats.ess(each, method="mean") for each in parts], axis=0)
+
+    def rhat(parts: list[Floats]) -> Floats:
+        return array_stats.rhat(np.concatenate(parts, axis=1), method="split")
 
     with np.errstate(divide="ignore", invalid="ignore"):
-        rhat = np.fmax(
-            array_stats.rhat(scores, method="split"),
-            array_stats.rhat(_normal_scores(np.abs(values - middle)), method="split"),
-        )
-        tail = np.minimum(ess(1.0 * (values <= low)), ess(1.0 * (values <= high)))
         # A chain that never moves has no variance, which ArviZ would count as independent draws.
         stuck = (np.ptp(values, axis=2) == 0).any(axis=1)
-        return np.column_stack([np.where(stuck, np.inf, rhat), ess(scores), tail, added])
+        worst = np.where(stuck, np.inf, np.fmax(rhat(scores), rhat(folded)))
+        return np.column_stack([worst, ess(scores), np.minimum(ess(below), ess(above)), added])
 
 
 def _normal_scores(values: Floats) -> Floats:
