@@ -1,8 +1,10 @@
 """The jobs that lead from raw files to draws."""
 
+from typing import Any
+
 from mrpflow.layout import PREDICTORS, RESPONDENTS
 from mrpflow.pipeline.code import stan_hash
-from mrpflow.pipeline.job import Output
+from mrpflow.pipeline.job import Inputs, Output
 from mrpflow.pipeline.planner import WHOLE_STUDY, Planner
 from mrpflow.study.analysis import MAIN
 from mrpflow.study.models import Sampler
@@ -77,7 +79,7 @@ def plan_inputs(plan: Planner, name: str) -> None:
 def plan_fits(plan: Planner, name: str) -> None:
     outcome = plan.study.outcomes[name]
     respondents = respondents_of(plan, name)
-    imputing = {
+    imputing: dict[str, Any] = {
         "variables": plan.variables,
         "modelled": _modelled(plan, name),
         "settings": outcome.imputation,
@@ -152,7 +154,7 @@ def _plan_fit(
     tables = [cells / f"cells-{index}.parquet" for index in range(len(completed))]
     scale = sampler.draws / 1000
     if model.method == "laplace":
-        inputs = {"basis": basis, "cells": tables}
+        inputs: dict[str, Inputs] = {"basis": basis, "cells": tables}
         return [plan.add("laplace", fit, inputs, seeded=True, scale=scale, draws=sampler.draws)]
     build = "portable" if sampler.portable else "native"
     program = plan.add("compile", build, portable=sampler.portable, source_hash=stan_hash())

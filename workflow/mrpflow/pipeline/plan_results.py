@@ -61,7 +61,7 @@ def plan_gate(plan: Planner, name: str) -> None:
 
 
 def plan_replication(plan: Planner, name: str, original: Planner) -> None:
-    """Compare the estimates that have the same name, and are of the same groups, in both studies."""
+    """Compare the estimates that have the same name and groups in both studies."""
     theirs = original.study.outcomes[name].estimates if name in original.study.outcomes else []
     subjects = [_subject(estimate) for estimate in theirs]
     ours = plan.study.outcomes[name].estimates

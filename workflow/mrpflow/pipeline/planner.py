@@ -1,5 +1,6 @@
 """Collects a study's jobs, and gives each its code, raw files and settings."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from pydantic import BaseModel
@@ -32,7 +33,7 @@ class Planner:
         self,
         rule: str,
         name: str,
-        inputs: dict[str, Inputs | None] | None = None,
+        inputs: Mapping[str, Inputs | None] | None = None,
         *,
         files: list[str] | None = None,
         seeded: bool = False,

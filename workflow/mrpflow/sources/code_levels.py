@@ -114,7 +114,7 @@ def check_open_ends(column: RawColumn, recode: Recode, levels: Levels, rows: Mas
     suspect = np.array([bool(_NO_ANSWER.search(label)) for label in values.label_keys])
     numbers = np.where(banded, values.numbers, np.nan)
     filler = np.array([bool(_FILLER_CODE.fullmatch(key)) for key in values.keys])
-    highest = np.nanmax(numbers[~filler], initial=0)
+    highest = float(np.nanmax(numbers[~filler], initial=0))
     suspect |= filler & (numbers > 3 * highest) & (highest > 0)
     heap = np.isin(numbers, (98, 99))
     just_below = counts[(numbers >= 90) & (numbers < 98)].sum()

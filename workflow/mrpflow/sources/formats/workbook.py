@@ -31,7 +31,9 @@ def read_workbook(path: Path, table: Table, wanted: Wanted) -> Iterator[Block]:
                     + suggest(table.sheet, book.sheet_names)
                 )
             sheets = {
-                name: _from_header(book.get_sheet_by_name(name, load_merged_cells=False).to_python(), wanted)
+                name: _from_header(
+                    book.get_sheet_by_name(name, load_merged_cells=False).to_python(), wanted
+                )
                 for name in ([table.sheet] if table.sheet else book.sheet_names)
             }
     except CalamineError as error:
