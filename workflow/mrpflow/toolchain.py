@@ -101,7 +101,7 @@ def build_once(name: str, build: Callable[[Path], None]) -> Path:
     return folder
 
 
-def install_from_conda_forge(packages: list[str], prefix: Path) -> None:
+def install_from_conda_forge(packages: list[str], prefix: Path, pins: Path = CONDA_PINS) -> None:
     import asyncio
 
     import rattler
@@ -110,7 +110,7 @@ def install_from_conda_forge(packages: list[str], prefix: Path) -> None:
         records = await rattler.solve(
             ["conda-forge"],
             packages,
-            constraints=[f"{name} =={version}" for name, version in _conda_pins().items()],
+            constraints=[f"{name} =={version}" for name, version in _conda_pins(pins).items()],
             virtual_packages=rattler.VirtualPackage.detect(),
         )
         await rattler.install(records, prefix, show_progress=False)
@@ -125,8 +125,8 @@ def install_from_conda_forge(packages: list[str], prefix: Path) -> None:
         ) from error
 
 
-def _conda_pins() -> dict[str, str]:
-    return dict(re.findall(r"^([\w-]+) ==(\S+)", CONDA_PINS.read_text("utf-8"), re.MULTILINE))
+def _conda_pins(file: Path = CONDA_PINS) -> dict[str, str]:
+    return dict(re.findall(r"^([\w-]+) ==(\S+)", file.read_text("utf-8"), re.MULTILINE))
 
 
 def _install_cmdstan() -> Path:
