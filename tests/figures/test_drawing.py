@@ -1,5 +1,7 @@
 """The marks on a figure are the numbers of its tables."""
 
+import shutil
+
 import matplotlib
 import numpy as np
 import pandas as pd
@@ -63,7 +65,7 @@ def test_only_extrapolated_periods_are_called_so(results):
         request = MAP | {"table": "estimates/area-year", "panels": "year", "where": {"year": year}}
         return " ".join(texts_of(draw(results, request))).lower()
 
-    assert "2013 (extrapolated)" in words("2013")
+    assert "* in 2013, the population is extrapolated" in words("2013")
     assert "extrapolated" not in words("2012")
 
 
@@ -236,3 +238,15 @@ def test_an_axis_holds_its_values_and_labels_its_ticks_exactly(values, length):
 def test_names_never_overlap_or_leave_the_panel(wanted):
     placed = spread(np.sort(wanted), 0.1, 0, 1)
     assert (np.diff(placed) > 0.1 - 1e-9).all() and placed[0] > 0 and placed[-1] < 1
+
+
+def test_what_has_too_few_respondents_is_named_and_leaves_the_legend(results, tmp_path):
+    shutil.copytree(results, tmp_path, dirs_exist_ok=True)
+    slopes = table_of(results, "observed/slopes")
+    slopes.loc[slopes["area"] == "NA", ["raw", "raw_se", "intercept"]] = np.nan
+    write_csv(slopes, tmp_path / "agree/observed/slopes.csv")
+    layers = [{"table": "observed/slopes", "label": "Line"}]
+    trend = TREND | {"table": "estimates/area-year", "where": {"area": "NA"}, "layers": layers}
+    texts = texts_of(draw(tmp_path, {"parts": [trend, {"kind": "shrinkage", **SLOPES}]}))
+    assert "Line" not in texts
+    assert "Line: too few respondents" in " ".join(texts) and "out: 1 of 6." in " ".join(texts)

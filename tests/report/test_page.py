@@ -76,7 +76,7 @@ def test_findings_quote_the_tables(report, outcome):
     assert "2011" not in sentences  # nobody was polled then
     areas = table_of(report.parent, "estimates/area-year").query("year == '2013'")
     low, *_, high = areas.sort_values("mean").itertuples()
-    lead = r"By area, in 2013 \(extrapolated\), it runs from"
+    lead = r"By area, in 2013 \(population extrapolated\), it runs from"
     ends = [rf"{each.mean:.0%} \(.*?\) for {re.escape(each.area)}" for each in (low, high)]
     assert re.search(f"{lead} {ends[0]} to {ends[1]}", sentences)
 

@@ -25,6 +25,7 @@ x-recodes:
 
 outcomes:
   favor:
+    note: Respondents are from the American National Election Studies.
     polls:
       - name: anes-1988
         file: timeseries_1988.rda

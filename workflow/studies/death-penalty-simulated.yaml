@@ -128,3 +128,23 @@ outcomes:
       - {file: simulated-gallup-2003.por, set: {year: 2003}, columns: *answers}
       - {file: simulated-gallup-2005.sav, set: {year: 2005}, columns: *answers}
       - {file: simulated-gallup-2006.sav, set: {year: 2006}, columns: *answers}
+
+    figures:
+      figure-08-shrinkage:
+        parts:
+          - kind: trend
+            title: Pennsylvania  # the simulated Maryland has too few Black women to draw
+            table: partials/black-women-trends
+            where: {state: PA}
+            label: Model
+            axis: Difference from the nation, in points
+            layers:
+              - {table: observed/black-women, label: Raw difference, sized: true}
+              - {table: observed/black-women-slopes, label: Least squares, style: dashed, hue: orange}
+          - kind: shrinkage
+            title: All states
+            beside: true
+            table: partials/black-women-slopes
+            label: Model
+            against: {table: observed/black-women-slopes, label: Least squares}
+            axis: Slope, in points a year

@@ -12,6 +12,7 @@ outcomes:
   turnout-2004: null
   vote-2004: null
   vote-2008:
+    note: The 2008 vote comes from registered voters in the Pew Research Center's polls.
     standardize:
       state_income: {centre: 49842.27, sd: 7403.008}
       previous: {centre: 0.5285939, sd: 0.1042765}

@@ -48,6 +48,7 @@ x-states: &states
 
 outcomes:
   vote-2008:
+    note: The 2008 vote comes from the telephone sample of the National Annenberg Election Survey.
     label: McCain's share of the two-party vote, telephone sample
     polls:
       - name: naes-telephone
@@ -81,6 +82,7 @@ outcomes:
 
   # Its population, predictors and model repeat those of vote-2008.
   vote-2008-online:
+    note: The 2008 vote comes from the online sample of the National Annenberg Election Survey.
     label: McCain's share of the two-party vote, online sample
     polls:
       - name: naes-online

@@ -12,6 +12,7 @@ extends:
 
 outcomes:
   vote-2008:
+    note: The 2008 vote comes from registered voters in the Pew Research Center's polls.
     polls:
       - name: pew-2008
         file: pew_research_center_june_elect_wknd_data.dta

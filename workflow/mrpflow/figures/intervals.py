@@ -79,7 +79,7 @@ def draw_intervals(box: Box, data: PlotData) -> None:
     note_extrapolated(box, data)
 
 
-def note_extrapolated(box: Box, data: PlotData) -> None:
+def note_extrapolated(box: Box, data: PlotData, starred: bool = False) -> None:
     """For the kinds that have no time axis to shade."""
     held = {
         level
@@ -89,9 +89,10 @@ def note_extrapolated(box: Box, data: PlotData) -> None:
     if held:
         periods = [level for level in data.levels(str(data.time)) if level in held]
         listed = ", ".join(periods) if len(periods) <= 8 else f"{len(periods)} of the periods"
-        box.page.note(f"Extrapolated, holding the nearest census: {listed}.")
+        sign = "* " * starred
+        box.page.note(f"{sign}In {listed}, the population is extrapolated from the nearest census.")
     elif any(numbers.rows[EXTRAPOLATED].any() for numbers in data.all):
-        box.page.note("Some periods are extrapolated, holding the nearest census.")
+        box.page.note("In some periods, the population is extrapolated from the nearest census.")
 
 
 def _row_keys(data: PlotData, numbers: Numbers) -> tuple[str, ...]:

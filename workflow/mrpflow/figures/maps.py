@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PathCollection
-from matplotlib.colors import Colormap, Normalize
+from matplotlib.colors import Colormap, ListedColormap, Normalize
 
 from mrpflow.areas.outlines import read_outlines
 from mrpflow.figures.intervals import note_extrapolated
@@ -34,9 +34,9 @@ def draw_map(box: Box, data: PlotData) -> None:
         numbers.rows.loc[numbers.rows[SHARE] < plot.hide_under, VALUE] = np.nan
     scale, colours = _colour_scale(data)
     grid = Grid(data, plot.panels, most_across=6)
-    for panel in grid.panels:
-        if panel.title and data.select(numbers, panel.levels)[EXTRAPOLATED].all():
-            panel.title += " (extrapolated)" * (data.time in panel.levels and not grid.crossed)
+    starred = data.time in plot.panels and not grid.crossed
+    for panel in grid.panels if starred else []:
+        panel.title += "*" * bool(data.select(numbers, panel.levels)[EXTRAPOLATED].any())
     width = min(grid.panel_width(box.width, 0.06), _TALLEST / atlas.height, 5.6)
     left = box.left + (box.width - grid.right_margin - grid.across * (width + 0.06) + 0.06) / 2
     placed = grid.place(box, left, (width, width * atlas.height), (0.06, 0.1))
@@ -46,9 +46,9 @@ def draw_map(box: Box, data: PlotData) -> None:
         data.refuse_repeats(rows, [area], numbers)
         values = rows.set_index(area)[VALUE].reindex(list(atlas.shapes)).to_numpy()
         blank |= bool(np.isnan(values).any())
-        _draw_areas(
-            axes, atlas, colours(Normalize(scale.low, scale.high)(values)), np.isnan(values)
-        )
+        fills = colours(Normalize(scale.low, scale.high)(values))
+        # A diverging scale is white at its centre, so only a sequential one can have white borders.
+        _draw_areas(axes, atlas, fills, np.isnan(values), data.reference is None)
     _draw_colour_bar(box, scale, colours, data.axis_name)
     if blank and plot.hide_under:
         least = write_number(plot.hide_under, "share", int(plot.hide_under * 100 % 1 > 1e-6))
@@ -57,7 +57,7 @@ def draw_map(box: Box, data: PlotData) -> None:
         box.page.note("Hatched: no estimate.")
     if variable.outlines == "us-states":
         box.page.note("The square is DC; Alaska and Hawaii are not to scale.")
-    note_extrapolated(box, data)
+    note_extrapolated(box, data, starred)
 
 
 @cache
@@ -68,19 +68,23 @@ def _us_atlas(variable: str) -> Atlas:
 def _colour_scale(data: PlotData) -> tuple[Scale, Colormap]:
     values = np.r_[data.all[0].rows[VALUE].dropna(), data.plot.limits or []]
     if (centre := data.reference) is None:
-        return value_scale([values], data.unit, 2.4, pad=0), colormaps[SEQUENTIAL]
+        darkening = ListedColormap(colormaps[SEQUENTIAL](np.linspace(0.14, 0.96, 256)))
+        return value_scale([values], data.unit, 2.4, pad=0), darkening
     reach = np.abs(values - centre).max(initial=0)
     scale = value_scale([[centre - reach, centre + reach]], data.unit, 2.4, pad=0, bounded=False)
     return scale, colormaps[DIVERGING[data.plot.palette]]
 
 
-def _draw_areas(axes: Axes, atlas: Atlas, colours: np.ndarray, blank: np.ndarray) -> None:
+def _draw_areas(
+    axes: Axes, atlas: Atlas, colours: np.ndarray, blank: np.ndarray, white_borders: bool
+) -> None:
     axes.set_axis_off()
     axes.set(xlim=(0, 1), ylim=(0, atlas.height))
     shapes = list(atlas.shapes.values())
     weight = min(0.35, 0.12 + 0.08 * axes.get_position().width) * min(1, (60 / len(shapes)) ** 0.3)
     look: Look = {"edgecolors": MUTED, "linewidths": weight, "clip_on": False, "joinstyle": "round"}
-    axes.add_collection(PathCollection(shapes, facecolors=colours, **look), False)
+    borders: Look = {"edgecolors": "white"} if white_borders else {}
+    axes.add_collection(PathCollection(shapes, facecolors=colours, **look | borders), False)
     if blank.any():
         hidden = [shape for shape, is_blank in zip(shapes, blank, strict=True) if is_blank]
         hatch: Look = {"hatch": "//////", "hatchcolor": "#9aa0a6", "hatch_linewidth": 0.3}

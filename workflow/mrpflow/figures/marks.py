@@ -63,7 +63,9 @@ class Mark:
         if self.is_points:
             face = "white" if self.style == "rings" else self.colour
             look |= {"ls": "none", "marker": self.marker, "ms": 4, "mfc": face, "mew": 0.8}
-        if self.label:
+        if self.numbers.raw and self.numbers.rows[VALUE].isna().all():
+            page.note(f"{self.label or 'Raw shares'}: too few respondents to draw.")
+        elif self.label:
             page.legend.setdefault(self.label, look)
         if self.numbers.rows[UNPOLLED].any():
             page.legend.setdefault("No poll", {**look, "marker": "x", "color": HUES["grey"]})
@@ -117,7 +119,8 @@ def draw_points(
     area = np.full(len(rows), size**2)
     sized = mark.numbers.series.sized and upright and rows[N].notna().any()
     if sized:
-        area *= np.maximum(3.5 * rows[N].to_numpy() / mark.numbers.rows[N].max(), 0.3)
+        least = 0.3 if mark.interval == "none" else 0.6  # a smaller point is lost on its bar
+        area *= np.maximum(3.5 * rows[N].to_numpy() / mark.numbers.rows[N].max(), least)
     axes.scatter(
         points[~crossed, 0],
         points[~crossed, 1],

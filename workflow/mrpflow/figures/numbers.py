@@ -11,6 +11,7 @@ from mrpflow.errors import InputError
 from mrpflow.figures.drawing import Drawing
 from mrpflow.figures.toplines import read_toplines
 from mrpflow.figures.words import heading, level_name
+from mrpflow.study.catalogue import unshadowed
 from mrpflow.study.figures import Plot, Series, Source, Unit
 from mrpflow.study.variables import with_role
 from mrpflow.tables import read_csv
@@ -55,7 +56,8 @@ class PlotData:
 
     def __init__(self, plot: Plot, tables: Tables) -> None:
         self.plot, self.tables, self.drawing = plot, tables, tables.drawing
-        self.variables = tables.drawing.variables
+        read = [self.drawing.tables[each.path(self.drawing.outcome)] for each in plot.sources]
+        self.variables = unshadowed(self.drawing.variables, read)
         self.time = with_role(self.variables, "time")
         self.all = [self._load(series) for series in plot.series]
         for key, most in plot.at_most.items():

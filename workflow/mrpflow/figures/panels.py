@@ -194,8 +194,11 @@ def _frame(axes: Axes, x: Scale, y: Scale, shown: tuple[bool, bool], rules: str)
     axes.add_collection(LineCollection(lines, colors=RULE, linewidths=0.5, zorder=0.5), False)
 
 
-def mark_reference(axes: Axes, value: float | None, across: bool = True) -> None:
+def mark_reference(
+    axes: Axes, value: float | None, across: bool = True, until: float | None = None
+) -> None:
     if value is not None:
-        ends = [(end, value) for end in axes.get_xlim()]
+        left, right = axes.get_xlim()
+        ends = [(left, value), (right if until is None else until, value)]
         line = ends if across else [(value, end) for end in axes.get_ylim()]
         axes.add_collection(LineCollection([line], colors=MUTED, linewidths=0.6, zorder=1), False)

@@ -51,7 +51,7 @@ def value_scale(
     for count in range(max(2, min(7, round(length / spacing) + 1)), 14):
         found = MaxNLocator(count, steps=[1, 2, 5, 10]).tick_values(low, high)
         ticks = [float(tick) for tick in found if low - 1e-9 <= tick <= high + 1e-9]
-        if len(ticks) >= 2:
+        if len(ticks) >= (3 if length > 2.5 * spacing else 2):
             break
     step = (found[1] - found[0]) * (1 if unit == "number" else 100)
     decimals = max(0, int(-np.floor(np.log10(step) + 1e-6)))

@@ -17,6 +17,9 @@ from mrpflow.figures.words import write_number
 
 AGAINST = "_against"
 _MOST_NAMES = 200
+_SIDES = np.array(
+    [(1, 0), (-1, 0), (0, 1), (0, -1), (0.8, 0.9), (-0.8, 0.9), (0.8, -0.9), (-0.8, -0.9)]
+)
 
 
 def _paired(data: PlotData) -> None:
@@ -95,17 +98,18 @@ def _draw_points(axes: Axes, data: PlotData, rows: pd.DataFrame, inks: list[str]
 
 
 def _write_names(axes: Axes, points: np.ndarray, names: list[str]) -> None:
-    """Each name on the side of its point where it covers the fewest others."""
+    """Each name on the side of its point where it covers the least of the others."""
     box, view = axes.get_position(), axes.viewLim
     inch = np.divide(view.size, box.size)
     taken = np.hstack([points / inch, np.full((len(points), 2), 0.03)])  # centres and half sizes
     for point, name in zip(points / inch, names[:_MOST_NAMES], strict=False):
         name = shorten(name, 0.9, TINY)
         half = np.array([text_width(name, TINY) / 2, 0.04])
-        places = point + (half + 0.04) * np.array([(1, 0), (-1, 0), (0, 1), (0, -1)])
-        overlaps = (np.abs(places[:, None] - taken[:, :2]) < half + taken[:, 2:]).all(2).sum(1)
+        places = point + (half + 0.04) * _SIDES
+        shared = half + taken[:, 2:] + 0.005 - np.abs(places[:, None] - taken[:, :2])
+        overlaps = shared.clip(0).prod(2).sum(1)
         outside = ((places - half < view.min / inch) | (places + half > view.max / inch)).any(1)
-        place = places[np.argmin(overlaps + 2 * outside)]
+        place = places[np.argmin(overlaps + outside)]
         taken = np.vstack([taken, np.r_[place, half]])
         x, y = place * inch
         axes.text(x, y, name, size=TINY, ha="center", va="center_baseline")
@@ -113,9 +117,14 @@ def _write_names(axes: Axes, points: np.ndarray, names: list[str]) -> None:
 
 def draw_shrinkage(box: Box, data: PlotData) -> None:
     """A line for each group: from its value in `against`, down to its own, and to their mean."""
-    _paired(data)
     own, other = data.all
+    groups = len(own.rows)
+    _paired(data)
     rows = own.rows
+    if len(rows) < groups:
+        box.page.note(
+            f"Lines with no starting value are left out: {groups - len(rows)} of {groups}."
+        )
     # A few wild starting values would flatten the rest, so their lines run off the side.
     lower, upper = rows[AGAINST].quantile([0.25, 0.75])
     tame = rows[AGAINST].between(lower - 3 * (upper - lower), upper + 3 * (upper - lower))

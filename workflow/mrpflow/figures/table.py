@@ -46,7 +46,7 @@ def draw_table(box: Box, data: PlotData) -> None:
     rule(0.9)
     if plot.x and plot.interval != "none" and numbers.rows[LOW].notna().any():
         box.page.note("Under each estimate is its 95% interval.")
-    note_extrapolated(box, data)
+    note_extrapolated(box, data, starred=any(heading.endswith("*") for heading, _ in columns))
 
 
 Column = tuple[str, dict[tuple[str, ...], tuple[str, str]]]  # a heading; each row's two lines

@@ -60,6 +60,8 @@ class _Trend:
         self.data, self.plot, self.marks = data, data.plot, marks
         self.x = str(data.plot.x or data.time)
         self.levels = data.levels(self.x)
+        # One state's missing census makes the nation extrapolated, but not the other states.
+        self.shaded = next((each for each in data.all if each.rows[EXTRAPOLATED].any()), None)
         ordinal = self.x in data.variables and self.x != data.time
         self.counted = not ordinal and all(level.isdecimal() for level in self.levels)
         if self.x in data.variables and not ordinal:
@@ -102,7 +104,7 @@ class _Trend:
             free=(False, self.plot.free),
         )
         for panel, axes in zip(grid.panels, placed, strict=True):
-            mark_reference(axes, self.data.reference)
+            mark_reference(axes, self.data.reference, until=self.last if self.plot.lines else None)
             self._shade(axes, self.rows[id(panel)])
             for mark, rows in zip(self.marks, self.rows[id(panel)], strict=True):
                 self._draw_mark(axes, mark, rows)
@@ -111,8 +113,8 @@ class _Trend:
             if mark.numbers.series.sized and mark.numbers.rows[VALUE].notna().any():
                 most = mark.numbers.rows[N].max()
                 box.page.note(f"A point's area shows its respondents, up to {most:,.0f}.")
-            if mark.numbers.rows[EXTRAPOLATED].any():
-                box.page.note("Shaded periods are extrapolated: they hold the nearest census.")
+        if self.shaded:
+            box.page.note("Shaded: the population is extrapolated from the nearest census.")
 
     def _x_scale(self, panels: list[Panel], length: float) -> Scale:
         names = self.data.levels(self.plot.lines) if self.plot.lines else []
@@ -138,7 +140,10 @@ class _Trend:
 
     def _shade(self, axes: Axes, selected: list[pd.DataFrame]) -> None:
         held = {
-            at for rows in selected if POSITION in rows for at in rows[POSITION][rows[EXTRAPOLATED]]
+            at
+            for mark, rows in zip(self.marks, selected, strict=True)
+            if mark.numbers is self.shaded and POSITION in rows
+            for at in rows[POSITION][rows[EXTRAPOLATED]]
         }
         if not held:
             return

@@ -84,7 +84,7 @@ def _overall(results: Results, estimate: Estimate, time: str | None) -> Iterator
     if within:
         yield f"Of the periods with a poll, it is {', and '.join(within)}."
     if last.get("extrapolated", False):
-        yield f"The estimates for {last[time]} are extrapolated: they hold the nearest census."
+        yield f"In {last[time]}, the population is extrapolated from the nearest census."
 
 
 def _breakdown(results: Results, estimate: Estimate, keys: list[str], time: str | None) -> str:
@@ -95,7 +95,7 @@ def _breakdown(results: Results, estimate: Estimate, keys: list[str], time: str 
     if time is not None and time in estimate.by:
         table = _last_period(results, table, time)
         held = "extrapolated" in table and table["extrapolated"].any()
-        lead += f", in {table[time].iloc[0]}{' (extrapolated)' * bool(held)}"
+        lead += f", in {table[time].iloc[0]}{' (population extrapolated)' * bool(held)}"
     low, high = table.iloc[table["mean"].argmin()], table.iloc[table["mean"].argmax()]
     if len(table) == 1:
         return f"{lead}: {_value(low, unit)}."

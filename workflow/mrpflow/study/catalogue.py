@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from mrpflow.study.analysis import Estimate, table_name
@@ -33,6 +34,12 @@ class Published(Spec):
         """Its keys, and the variables that group them."""
         groupings = [name for name, each in variables.items() if each.of in self.keys]
         return list(dict.fromkeys([*self.keys, *groupings]))
+
+
+def unshadowed(variables: Variables, tables: Iterable[Published]) -> Variables:
+    """In a table of parameters, `group` or `kind` is its own column and no variable so named."""
+    taken = {key for table in tables if table.keys == _BATCH_KEYS for key in table.keys}
+    return {name: each for name, each in variables.items() if not {name, each.of} & taken}
 
 
 def catalogue(study: Study, name: str) -> dict[str, Published]:

@@ -7,7 +7,7 @@ from math import prod
 from typing import TYPE_CHECKING
 
 from mrpflow.errors import suggest
-from mrpflow.study.catalogue import Published, catalogue
+from mrpflow.study.catalogue import Published, catalogue, unshadowed
 from mrpflow.study.figures import Plot, Source
 from mrpflow.study.formula import parse_formula
 from mrpflow.study.terms import expand_columns
@@ -51,8 +51,8 @@ def _check_plot(
     if plot.kind == "graph":
         _require(plot.model, study.outcomes[own].models, "a model")
         return
-    variables = study.variables
     read = [(each, _find(each, own, tables)) for each in plot.sources]
+    variables = unshadowed(study.variables, [table for _, table in read])
     for source, table in read:
         _check_source(source, table, study, source.outcome or own)
     first = read[0][1]
@@ -120,7 +120,7 @@ def _levels(key: str, table: Published, study: Study, name: str) -> list[str]:
         ]
         kinds = ["contrast", "sd", "scale", "correlation"]
         return kinds if key == "kind" else [column.name for column in columns]
-    if key in study.variables:
+    if key in unshadowed(study.variables, [table]):
         return study.variables[key].levels
     return {"model": list(outcome.models), "input": outcome.predictive_comparisons}.get(key, [])
 

@@ -62,18 +62,21 @@ x-2004-columns: &columns-2004
 
 outcomes:
   turnout-2008:
+    note: Turnout is as reported to the American National Election Studies.
     polls:
       - <<: *anes-2008
         columns:
           <<: *columns-2008
           turnout-2008: {from: V085036x, map: {1: 1, 0: 0}, missing: -2}
   turnout-2004:
+    note: Turnout is as reported to the American National Election Studies.
     polls:
       - <<: *anes-2004
         columns:
           <<: *columns-2004
           turnout-2004: {from: V045018x, map: {1: 1, 2..4: 0}}
   vote-2008:
+    note: The 2008 vote comes from the American National Election Studies.
     polls:
       - <<: *anes-2008
         columns:

@@ -10,6 +10,8 @@ x-cps: &cps
 
 outcomes:
   turnout-2008:
+    note: Turnout is as reported to the Current Population Survey.
     polls: [{name: cps-2008, keep: {year: 2}, <<: *cps}]
   turnout-2004:
+    note: Turnout is as reported to the Current Population Survey.
     polls: [{name: cps-2004, keep: {year: 1}, <<: *cps}]
