@@ -124,6 +124,17 @@ def test_rows_that_would_cover_each_other_are_refused(results):
         draw(results, {"kind": "intervals", "table": "parameters", "rows": "batch"})
 
 
+def test_a_figure_with_no_row_is_refused(results):
+    with pytest.raises(InputError, match="would be empty: no row of observed/year"):
+        draw(results, {"kind": "intervals", "table": "observed/year", "where": {"year": "2011"}})
+
+
+def test_crowded_ticks_are_thinned_around_zero():
+    scale = value_scale([[-0.25, 0.45]], "number", 2)
+    assert scale.uncrowded(3).labels == scale.labels
+    assert scale.uncrowded(0.9).labels == ["0.0", "0.4"]
+
+
 def test_a_map_is_darker_where_the_estimate_is_higher_and_hides_small_groups(results):
     first, second, _ = draw(results, MAP | {"hide_under": 0.01}).axes
     means = table_of(results, "estimates/area-group").query("group != '_low'")["mean"]

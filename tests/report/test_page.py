@@ -1,15 +1,15 @@
 import html
 import json
 import re
-import shutil
 
 import pytest
+from support.browser import open_offline
 from support.published import AREAS, study_with, table_of, write_results
 
 from mrpflow.figures.draw import draw_figure
 from mrpflow.figures.drawing import MARKS
 from mrpflow.figures.plan import drawings_of
-from mrpflow.report import search
+from mrpflow.report import search, sheets
 from mrpflow.report.findings import findings
 from mrpflow.report.model_words import model_in_words
 from mrpflow.report.outcome import Results
@@ -81,6 +81,15 @@ def test_findings_quote_the_tables(report, outcome):
     assert re.search(f"{lead} {ends[0]} to {ends[1]}", sentences)
 
 
+def test_rows_dropped_from_polls_and_censuses_are_counted_apart(outcome):
+    sample = outcome.table("sample")
+    sample.loc[len(sample)] = sample.iloc[1].to_dict() | {"source": "census", "rows": 7}
+    assert sheets.sample(outcome)[1].rows == [
+        ["Polls: dropped", "no <i>answer</i>", "100"],
+        ["Census: dropped", "no <i>answer</i>", "7"],
+    ]
+
+
 def test_the_model_is_told_in_words(outcome):
     words = " ".join(model_in_words(outcome))
     assert "depends on year and group. Its level varies by area." in words
@@ -97,18 +106,7 @@ def test_tables_past_the_limit_are_named_and_left_out(outcome, monkeypatch):
 @pytest.mark.slow
 @pytest.mark.parametrize("width", [1280, 360])
 def test_in_a_browser(report, width):
-    playwright = pytest.importorskip("playwright.sync_api")
-    if (chromium := shutil.which("chromium")) is None:
-        pytest.skip("chromium is not on PATH")
-    with playwright.sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=chromium)
-        page = browser.new_page(viewport={"width": width, "height": 800})
-        trouble, requests = [], []
-        page.on("console", lambda message: trouble.append(message.text))
-        page.on("pageerror", lambda error: trouble.append(error))
-        page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(report.as_uri())
+    with open_offline(report, width) as page:
 
         def rows(query):
             page.fill("#query", query)
@@ -132,6 +130,3 @@ def test_in_a_browser(report, width):
 
         assert page.inner_text("h1") == "</title><script>alert(2)</script>"
         assert page.evaluate("[...document.images].map(image => image.naturalWidth)") == [1440] * 2
-        assert page.evaluate("document.documentElement.scrollWidth") <= width
-        assert trouble == []
-        assert [url for url in requests if not url.startswith("data:")] == [report.as_uri()]

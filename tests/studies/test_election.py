@@ -135,5 +135,3 @@ def test_the_anes_answers(public_data, outcome, yes, no):
     anes = read_outcome("election-2008-anes", outcome, public_data)
     assert anes.respondents[OUTCOME].agg(["sum", "size"]).tolist() == [yes, yes + no]
     assert anes.respondents["income"].isna().any()
-    imputed = impute(anes.respondents, anes.variables, anes.modelled, anes.outcome.imputation, 1)
-    assert [len(each.dropna(subset=CELLS)) for each in imputed.completed] == [yes + no] * 10

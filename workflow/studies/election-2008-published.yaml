@@ -17,7 +17,7 @@ outcomes:
     standardize: {state_income: *income-2004, previous: {centre: 0.5544417, sd: 0.06441503}}
 
   vote-2008:
-    note: "As published: five of the Pew Research Center's polls count twice."
+    note: "As published: five of the Pew Research Center's polls count twice, and averages are over adults."
     standardize: {state_income: *income-2007, previous: {centre: 0.5285939, sd: 0.1042765}}
     among: null
     imputation: null

@@ -159,8 +159,14 @@ class PlotData:
             if variable.of in keys and name not in keys:
                 rows = rows.assign(**{name: rows[variable.of].map(variable.group_of)})
                 keys.append(name)
+        whole = len(rows)
         for key in filters.keys() & keys:
             rows = rows[rows[key].isin(filters[key])]
+        if whole and rows.empty and series is self.plot:
+            raise InputError(
+                f"A figure of {self.drawing.outcome} would be empty: no row of {series.table} has "
+                f"the levels of its `where`, {filters}. Choose levels that the table holds."
+            )
         value = series.value or next(
             each for each in ("mean", "raw", published.values[0]) if each in published.values
         )

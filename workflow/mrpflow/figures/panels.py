@@ -168,7 +168,7 @@ def draw_axes(
         # Slanted labels reach to the left, where they could meet a panel of the next row.
         x_shown = free[0] or grid.is_lowest(panel, margin=int(x_scale.slanted))
         y_shown = panel.column == 0 or (free[1] and not by_row)
-        _frame(axes, x_scale, y_scale, (x_shown, y_shown), rules)
+        _frame(axes, x_scale.uncrowded(width), y_scale, (x_shown, y_shown), rules)
     look: Look = {"ha": "left", "va": "center", "ma": "center", "rotation": 90}
     box.page.text(box.left, (top + box.y) / 2, "\n".join(name_lines), **look)
     box.y += xs[-1].depth

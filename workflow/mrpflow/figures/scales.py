@@ -1,7 +1,7 @@
 """Axes: their ranges, their ticks and how numbers are written."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from matplotlib.ticker import MaxNLocator
@@ -29,6 +29,18 @@ class Scale:
     def depth(self) -> float:
         """The room that the labels need under a horizontal axis."""
         return 0.16 + 0.71 * self.widest if self.slanted else 0.2
+
+    def uncrowded(self, length: float) -> "Scale":
+        """Along a horizontal axis: every second tick, or fewer, if the labels would touch."""
+        if self.slanted or len(self.ticks) < 3:
+            return self
+        room = length * min(np.diff(self.ticks)) / (self.high - self.low)
+        every = int(np.ceil((self.widest + 0.03) / room))
+        first = int(np.argmin(np.abs(self.ticks))) % every  # keeps zero
+        kept = slice(first, None, every)
+        if len(self.ticks[kept]) < 2:
+            kept = slice(0, None, len(self.ticks) - 1)
+        return replace(self, ticks=self.ticks[kept], labels=self.labels[kept])
 
 
 def value_scale(

@@ -68,7 +68,7 @@ def _last_period(results: Results, table: pd.DataFrame, time: str) -> pd.DataFra
 def _overall(results: Results, estimate: Estimate, time: str | None) -> Iterator[str]:
     table = results.estimates(estimate)
     if time is None or time not in estimate.by:
-        source = ", as in the official results" if results.outcome.calibration else ""
+        source = ", after calibration to official results" if results.outcome.calibration else ""
         yield f"Overall, the estimate is {_value(table.iloc[0])}{source}."
         return
     table = _polled(table, time)

@@ -23,7 +23,11 @@ def _terms(results: Results) -> Iterator[str]:
     formula = parse_formula(results.outcome.models[MAIN].formula)
 
     def names(keys: Iterable[str]) -> list[str]:
-        return [noun(key, results.variables) for key in dict.fromkeys(keys)]
+        labels = {name: each.label for name, each in results.outcome.predictors.items()}
+        return [
+            f"“{labels[key]}”" if labels.get(key) else noun(key, results.variables)
+            for key in dict.fromkeys(keys)
+        ]
 
     def effects(products: Iterable[Product]) -> str:
         products = list(products)

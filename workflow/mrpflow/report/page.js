@@ -39,7 +39,7 @@ function cellsOf(table, row) {
   return [
     ...table.keys.map((key, index) => key.levels[row[index]]),
     write(mean) + (extrapolated ? "*" : ""),
-    `${write(low, "")} to ${write(high, "")}`,
+    low === high ? "" : `${write(low, "")} to ${write(high, "")}`,
     n === null ? "" : n.toLocaleString("en"),
     write(raw),
   ];

@@ -27,17 +27,24 @@ def sample(results: Results) -> list[Sheet]:
     table = results.table("sample")
     totals = table.pivot_table("rows", "source", "action", "sum", sort=False, fill_value=0)
     totals = totals.reindex(columns=_ACTIONS, fill_value=0)
-    polls = totals[totals.index.isin([poll.title for poll in results.outcome.polls])].sum()
+    titles = [poll.title for poll in results.outcome.polls]
+    polls = totals[totals.index.isin(titles)].sum()
     intro = f"The polls hold {polls['read']:,.0f} rows, and {polls['kept']:,.0f} are used."
     if polls["imputed"]:
         intro += f" In {polls['imputed']:,.0f} of those, a missing answer is imputed."
+    if counted := [poll.title for poll in results.outcome.polls if poll.counts]:
+        intro += f" In {listed(counted)}, a row counts the respondents of a whole group."
     rows = [[str(source), *map(_number, counts)] for source, counts in totals.iterrows()]
     sheets = [Sheet(["Source", *map(str.title, _ACTIONS)], rows, intro=intro)]
     changed = table[table["action"].isin(["dropped", "imputed"]) & (table["rows"] > 0)]
     if len(changed):
-        reasons = changed.groupby(["action", "reason"])["rows"].sum().reset_index()
-        reasons = reasons.sort_values(["action", "rows"], ascending=[True, False], kind="stable")
-        rows = [[action.title(), why, _number(n)] for action, why, n in reasons.to_numpy()]
+        changed = changed.assign(census=~changed["source"].isin(titles))
+        reasons = changed.groupby(["census", "action", "reason"])["rows"].sum().reset_index()
+        reasons = reasons.sort_values(["census", "action", "rows"], ascending=[True, True, False])
+        rows = [
+            [f"{'Census' if census else 'Polls'}: {action}", why, _number(count)]
+            for census, action, why, count in reasons.to_numpy()
+        ]
         sheets.append(Sheet(["What", "Why", "Rows"], rows, 2))
     return sheets
 

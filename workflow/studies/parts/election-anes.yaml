@@ -62,14 +62,16 @@ x-2004-columns: &columns-2004
 
 outcomes:
   turnout-2008:
-    note: Turnout is as reported to the American National Election Studies.
+    note: >-
+      Turnout is from the American National Election Studies. The 2008 census table lacks 4% of
+      adults, so calibration to the ballots puts it about 3 points too high.
     polls:
       - <<: *anes-2008
         columns:
           <<: *columns-2008
           turnout-2008: {from: V085036x, map: {1: 1, 0: 0}, missing: -2}
   turnout-2004:
-    note: Turnout is as reported to the American National Election Studies.
+    note: Turnout is from the American National Election Studies.
     polls:
       - <<: *anes-2004
         columns:

@@ -10,8 +10,10 @@ x-cps: &cps
 
 outcomes:
   turnout-2008:
-    note: Turnout is as reported to the Current Population Survey.
+    note: >-
+      Turnout is from the Current Population Survey. The 2008 census table lacks 4% of
+      adults, so calibration to the ballots puts it about 3 points too high.
     polls: [{name: cps-2008, keep: {year: 2}, <<: *cps}]
   turnout-2004:
-    note: Turnout is as reported to the Current Population Survey.
+    note: Turnout is from the Current Population Survey.
     polls: [{name: cps-2004, keep: {year: 1}, <<: *cps}]

@@ -100,7 +100,9 @@ outcomes:
       figure-4-swing-maps:
         kind: map
         title: McCain in 2008 minus Bush in 2004, among white voters
-        caption: By income and age. Blue groups moved towards the Democrats.
+        caption: >
+          By income and age. Blue groups moved towards the Democrats. The 2004 sample is small, so
+          few of these changes are clearly different from zero.
         table: estimates/whites-since-2004
         panels: [age, income]
         hide_under: 0.01
@@ -111,10 +113,10 @@ outcomes:
         kind: scatter
         title: Coefficients from full Bayes and from marginal maximum likelihood
         caption: >
-          A panel for each batch, on the logit scale. Where maximum likelihood puts a batch's scale at
-          zero, all its coefficients are zero, while full Bayes lets them vary a little.
+          Contrasts on the logit scale, in a panel for each grouping. Points lie flat where maximum
+          likelihood puts a scale near zero, while full Bayes lets the coefficients vary a little.
         table: laplace
-        where: {model: main-laplace, kind: contrast}
+        where: {kind: contrast}
         axis: Marginal maximum likelihood
         against: {table: laplace, value: against, label: Full Bayes}
         panels: group
@@ -169,7 +171,9 @@ outcomes:
       figure-5-turnout-change:
         kind: trend
         title: The change in turnout from 2004 to 2008
-        caption: By income, for each ethnicity and age.
+        caption: >
+          By income, for each ethnicity and age. The census table lacks an income for more adults in
+          2008 than in 2004, which makes these changes 2.4 points too high on average.
         table: estimates/since-2004
         x: income
         panels: [ethnicity, age]

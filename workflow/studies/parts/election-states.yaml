@@ -20,24 +20,24 @@ outcomes:
   turnout-2008:
     population: [{<<: *census, count: weighted2008}]
     predictors:
-      state_income: {<<: *states, value: inc2007}
-      previous: {<<: *states, value: vote2004, over: pop2004}
+      state_income: {<<: *states, value: inc2007, label: State income}
+      previous: {<<: *states, value: vote2004, over: pop2004, label: Previous turnout}
       result: {<<: *states, value: vote2008}
   turnout-2004:
     population: [{<<: *census, count: weighted2004}]
     predictors:
-      state_income: {<<: *states, value: inc2004}
-      previous: {<<: *states, value: vote2000, over: pop2000}
+      state_income: {<<: *states, value: inc2004, label: State income}
+      previous: {<<: *states, value: vote2000, over: pop2000, label: Previous turnout}
       result: {<<: *states, value: vote2004}
   vote-2008:
     population: [{<<: *census, count: weighted2008}]
     predictors:
-      state_income: {<<: *states, value: inc2007}
-      previous: {<<: *states, value: rep2004}
+      state_income: {<<: *states, value: inc2007, label: State income}
+      previous: {<<: *states, value: rep2004, label: Previous Republican share}
       result: {<<: *states, value: rep2008}
   vote-2004:
     population: [{<<: *census, count: weighted2004}]
     predictors:
-      state_income: {<<: *states, value: inc2004}
-      previous: {<<: *states, value: rep2000}
+      state_income: {<<: *states, value: inc2004, label: State income}
+      previous: {<<: *states, value: rep2000, label: Previous Republican share}
       result: {<<: *states, value: rep2004}
