@@ -17,9 +17,10 @@ def run(
     variables: Variables,
     modelled: list[str],
     impute: bool,
+    blind: bool,
 ) -> None:
     frames = [pd.read_parquet(part / "rows.parquet") for part in parts]
-    respondents, sample = merge_polls(frames, polls, variables, modelled, impute)
+    respondents, sample = merge_polls(frames, polls, variables, modelled, impute, masked=blind)
     job.load_bytes = int(respondents.memory_usage().sum())
     write_parquet(respondents, job.folder / RESPONDENTS)
     write_parquet(sample, job.folder / "sample.parquet")

@@ -48,6 +48,7 @@ def plan_inputs(plan: Planner, name: str) -> None:
         variables=variables,
         modelled=_modelled(plan, name),
         impute=outcome.imputation is not None,
+        blind=plan.blind,
     )
     plan.add(
         "predictors",

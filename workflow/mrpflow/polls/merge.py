@@ -23,10 +23,12 @@ def merge_polls(
     variables: Variables,
     modelled: list[str],
     impute: bool,
+    masked: bool = False,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Respondents, and their part of sample.csv, from what `read_poll` gave for each poll.
 
-    With `impute`, rows stay that lack only variables of the person.
+    With `impute`, rows stay that lack only variables of the person. `masked` says that the answers
+    were wiped for a blind rehearsal, and so are all alike.
     """
     _check_meanings(parts, polls)
     names = sorted({str(name) for part in parts for name in part.columns if name in variables})
@@ -50,7 +52,7 @@ def merge_polls(
     respondents = pd.concat(kept, ignore_index=True)
     respondents[POLL] = pd.Categorical(respondents[POLL], [poll.title for poll in polls])
     respondents[PERSON] = pd.factorize(respondents[PERSON])[0]
-    _check_answers(respondents, polls, imputed)
+    _check_answers(respondents, polls, imputed, masked)
     return respondents, pd.concat(samples, ignore_index=True)
 
 
@@ -90,10 +92,12 @@ def _check_meanings(parts: list[pd.DataFrame], polls: list[Poll]) -> None:
                     )
 
 
-def _check_answers(respondents: pd.DataFrame, polls: list[Poll], imputed: list[str]) -> None:
+def _check_answers(
+    respondents: pd.DataFrame, polls: list[Poll], imputed: list[str], masked: bool
+) -> None:
     files = ", ".join(dict.fromkeys(poll.file for poll in polls))
     answers = respondents.loc[respondents[COUNT] > 0, OUTCOME].unique()
-    if len(answers) < 2:
+    if len(answers) < 2 and not masked:
         raise InputError(
             f"{files}: the outcome is constant, {answers.sum():.0f} for everyone who is kept. "
             "Its `map` must give 1 for some answers and 0 for others."
