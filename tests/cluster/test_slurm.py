@@ -21,13 +21,15 @@ EAGER = ("--slurm-init-seconds-before-status-checks", "1", "--seconds-between-st
 
 def test_a_run_through_slurm_gives_the_same_bytes_as_a_local_one(tmp_path):
     study = write_tiny_study(tmp_path / "study")
-    local, cluster = tmp_path / "local" / "results", tmp_path / "cluster" / "results"
-    run_study(study, local)
+    local, cluster = tmp_path / "local" / "results", tmp_path / "la grappe à Zoë" / "results"
+    run_study(study, local, "--set", "seed=5")
 
     cluster.parent.mkdir()
     job_log = tmp_path / "jobs.txt"
     relative = ("../study/tiny.yaml", "results")
-    submit = command(*relative, "--profile", "slurm", *WITHOUT_ACCOUNTING, *EAGER)
+    submit = command(
+        *relative, "--set", "seed=5", "--profile", "slurm", *WITHOUT_ACCOUNTING, *EAGER
+    )
     succeed(
         ROOT / ".ci" / "with-slurm",
         *submit,

@@ -35,9 +35,7 @@ def test_simulated_answers_keep_every_person_and_follow_the_formula():
 def write_polls_with_copies_and_counts(folder, change):
     study = write_tiny_study(folder, imputation={"count": 2})
     early, late = (pd.read_csv(folder / name) for name in ("early.csv", "late.csv"))
-    change(pd.concat([early, early[:50]], ignore_index=True)).to_csv(
-        folder / "early.csv", index=False
-    )
+    pd.concat([change(early), change(early)[:50]]).to_csv(folder / "early.csv", index=False)
     answers = change(late).query("answer != 9")
     counts = pd.crosstab([answers[key] for key in ("area", "year", "age")], answers["answer"])
     counts.set_axis(["yes", "no"], axis=1).to_csv(folder / "late.csv")
@@ -49,7 +47,6 @@ def write_polls_with_copies_and_counts(folder, change):
 
 
 def answer_at_random(poll):
-    """This also makes some copies disagree, which would stop a real run."""
     drawn = np.random.default_rng(1).choice([1, 2], len(poll), p=[0.9, 0.1])
     return poll.assign(answer=poll["answer"].where(poll["answer"] == 9, drawn))
 

@@ -27,9 +27,7 @@ configfile: str(Path(workflow.basedir, "config.yaml"))
 
 
 try:
-    run = (
-        Run(config, shown.dryrun) if workflow.is_main_process else SubmittedRun(config)
-    )
+    run = Run(config, shown.dryrun) if workflow.is_main_process else SubmittedRun()
 except (InputError, OSError) as error:
     sys.exit(str(error))
 

@@ -45,11 +45,13 @@ def run(arguments: argparse.Namespace) -> None:
 def snakemake_command(arguments: argparse.Namespace) -> list[str]:
     config = {key: getattr(arguments, key) for key in ("study", "data", "results", "registration")}
     config |= {"blind": arguments.blind, "set": study_overrides(arguments.set)}
-    # Snakemake reads each value as YAML; quoted, a path stays text whatever it holds.
+    # Snakemake strips a value's outer quotes and reads the rest as YAML. The spaces keep the
+    # quotes on, so that a path stays text whatever it holds.
     pairs = [
-        f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in config.items() if value
+        f"{key}= {json.dumps(value, ensure_ascii=False)} " for key, value in config.items() if value
     ]
-    options = ["--snakefile", str(ROOT / "Snakefile"), "--scheduler", "greedy"]
+    # A run holds a lock of its own, and Snakemake's fails in a folder with a brace in its path.
+    options = ["--snakefile", str(ROOT / "Snakefile"), "--scheduler", "greedy", "--nolock"]
     if arguments.profile:
         shipped = ROOT / "workflow" / "profiles" / arguments.profile
         own = Path(arguments.profile).exists() or not shipped.exists()

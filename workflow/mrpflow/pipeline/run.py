@@ -6,6 +6,7 @@ notes do not survive every kill, copy or change of date.
 """
 
 import csv
+import os
 import shutil
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -15,6 +16,7 @@ from filelock import FileLock, Timeout
 
 from mrpflow.atomic import atomic_path
 from mrpflow.errors import InputError
+from mrpflow.layout import Layout
 from mrpflow.pipeline import shelf
 from mrpflow.pipeline.job import Job, Output
 from mrpflow.pipeline.plan import make_plan
@@ -25,14 +27,15 @@ from mrpflow.study.load import load_study
 
 JOBS, LOGS = "jobs", "logs"
 ORIGINAL = "@original/"  # before the names of a replicated study's jobs
+# A job step starts in another folder, where the paths that the user gave would mean something else.
+_FOLDER_OF_RUN = "MRPFLOW_FOLDER_OF_RUN"
 
 
 class SubmittedRun:
     """The run as a cluster node sees it: its jobs' files, and not the study, which may change."""
 
-    def __init__(self, config: Mapping[str, Any]) -> None:
-        self.settings = Settings.from_config(config)
-        self.layout = self.settings.layout(self.settings.study_name)
+    def __init__(self) -> None:
+        self.layout = Layout(Path(os.environ[_FOLDER_OF_RUN]))
 
     def job(self, rule: str, name: str) -> Job:
         return Job.load(self.layout.work / JOBS / rule / f"{name}.json")
@@ -46,9 +49,11 @@ class SubmittedRun:
 
 class Run(SubmittedRun):
     def __init__(self, config: Mapping[str, Any], dry: bool) -> None:
-        super().__init__(config)
-        loaded = load_study(self.settings.study, self.settings.overrides)
-        self.plan = make_plan(loaded, self.settings, download=not dry)
+        settings = Settings.from_config(config)
+        loaded = load_study(settings.study, settings.overrides)
+        self.layout = settings.layout(loaded.name)
+        os.environ[_FOLDER_OF_RUN] = str(self.layout.root)
+        self.plan = make_plan(loaded, settings, download=not dry)
         self.jobs = {job.output: job for job in self.plan.needed()}
         self._named = {(each.rule, self.name_of(each)): job for each, job in self.jobs.items()}
         self.layout.work.mkdir(parents=True, exist_ok=True)

@@ -9,7 +9,6 @@ from pydantic import ValidationError
 from mrpflow.errors import InputError, suggest
 from mrpflow.layout import BLIND_SUFFIX, Layout
 from mrpflow.study.base import Spec
-from mrpflow.study.load import find_study
 
 
 class Settings(Spec):
@@ -35,10 +34,6 @@ class Settings(Spec):
             raise InputError(
                 f"config: {problem['loc'][0]}: {problem['msg']} (found {problem['input']!r})."
             ) from None
-
-    @property
-    def study_name(self) -> str:
-        return find_study(self.study).stem
 
     @property
     def overrides(self) -> dict[str, Any]:
