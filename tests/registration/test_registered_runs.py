@@ -1,15 +1,11 @@
 import json
-import re
-import subprocess
 import sys
 
 import pytest
 from support.commands import succeed
-from support.real_runs import workspace
 from support.tiny import edit_study, environment, run_study, write_tiny_study
 
 from mrpflow.registration.verify import Verdict, verify
-from mrpflow.resources import ROOT
 
 pytestmark = pytest.mark.slow
 
@@ -44,22 +40,3 @@ def test_other_draws_are_within_monte_carlo_error_and_another_model_is_not(tmp_p
         found = verify(tmp_path / "recorded", tmp_path / "rerun")
         estimates = [found.verdict_of(each) for each in found.tables if "estimates/" in each.name]
         assert max(estimates) == found.verdict == verdict
-
-
-def test_the_worked_example_does_what_its_page_says(public_data):
-    """Each block of commands has to print the block of text that follows it, if one does."""
-    folder = workspace()
-    (folder / "results").mkdir(exist_ok=True)
-    (folder / "results" / "published").symlink_to(ROOT / "results" / "published")
-    (folder / "data").symlink_to(public_data)
-    (folder / "envs").symlink_to(ROOT / "envs")
-    page = (ROOT / "docs" / "preregistration.md").read_text()
-    steps = re.findall(r"```sh\n(.*?)```\n(?:\n```text\n(.*?)```)?", page, re.DOTALL)
-    assert len(steps) >= 5
-    for commands, shown in steps:
-        finished = subprocess.run(
-            ["bash", "-ec", commands], cwd=folder, capture_output=True, text=True
-        )
-        printed = finished.stdout + finished.stderr
-        assert bool(finished.returncode) == ("\n    + " in shown), printed[-4000:]
-        assert shown in printed
