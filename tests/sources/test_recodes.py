@@ -1,12 +1,12 @@
 import pandas as pd
 import pyreadstat
 import pytest
-from support.inputs import counted, parse, paths_in, respondents_of, variables_of, write_lines
+from support.inputs import counted, respondents_of, write_lines
 
 from mrpflow.columns import OUTCOME
 from mrpflow.errors import InputError
-from mrpflow.sources.describe import cross_tables, describe_file
-from mrpflow.study.sources import Poll
+from mrpflow.sources.describe import describe_file
+from mrpflow.study.recodes import Table
 
 
 def recoded(folder, values, recode, levels="[Male, Female]", table=""):
@@ -155,26 +155,24 @@ def test_statas_missing_values_never_become_zero(tmp_path):
     assert counted(sample, "dropped") == {"missing y": 3}
 
 
+def describe(path):
+    return describe_file(Table(file=path.name), {path.name: path})
+
+
 def test_a_file_is_described_with_its_labels(spss):
-    question, _, age = describe_file(spss / "p.sav")
-    assert (question.label, question.value_labels["8"]) == ("In favour?", "Unsure")
-    assert question.counts == {"1": 2, "2": 1, "8": 1, "9": 1}
-    assert (question.missing_codes, question.blank, question.distinct) == (["8", "9"], 2, 2)
-    assert (age.numeric, age.minimum, age.maximum) == (True, 20, 97)
+    question, _, age = describe(spss / "p.sav")
+    assert (question.label, question.distinct) == ("In favour?", 2)
+    assert [(code.text, code.label, code.rows, code.marked_missing) for code in question.codes] == [
+        ("1", "Yes", 2, False),
+        ("2", "No", 1, False),
+        ("8", "Unsure", 1, True),
+        ("9", "", 1, True),
+    ]
+    assert (age.whole, age.numbers.min(), age.numbers.max()) == (True, 20, 97)
 
 
 def test_text_is_described_below_its_title(tmp_path):
-    write_lines(tmp_path / "c.csv", "People, by area /  / area;people / North;1,5 / South;2")
-    area, people = describe_file(tmp_path / "c.csv")
-    assert (area.name, area.counts, people.minimum) == ("area", {"North": 1, "South": 1}, 1.5)
-
-
-def test_a_cross_table_shows_open_codes(spss):
-    poll = Poll.model_validate(parse("{file: p.sav, columns: {y: {from: q, map: {1: 1}}}}"))
-    table = cross_tables(poll, variables_of(), paths_in(spss, poll))["y"]
-    assert table.to_numpy().tolist() == [
-        ["q", "1", "Yes", "1", 2],
-        ["q", "2", "No", "(not mapped)", 1],
-        ["q", "8", "Unsure", "(missing)", 1],
-        ["q", "9", "", "(missing)", 1],
-    ]
+    write_lines(tmp_path / "c.csv", "People, by area /  / area;people / North;1,5 / NORTH;2")
+    area, people = describe(tmp_path / "c.csv")
+    assert [(code.text, code.rows) for code in area.codes] == [("North", 2)]
+    assert (people.name, people.numbers.tolist()) == ("people", [1.5, 2])

@@ -17,3 +17,8 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     if not listed:
         return "None is declared."
     return f"Choose from: {', '.join(listed[:12])}{', ...' if len(listed) > 12 else '.'}"
+
+
+def printable(text: str) -> str:
+    """A user's text on one line, with nothing that a terminal or a YAML parser would act on."""
+    return "".join(each if each.isprintable() else " " for each in text)

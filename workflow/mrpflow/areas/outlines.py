@@ -1,6 +1,7 @@
 """The outlines of areas, as plain polygons."""
 
 import json
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -53,21 +54,31 @@ def _us_states() -> list[tuple[str, list[Polygon]]]:
     return features
 
 
-def _read_geojson(outlines: Outlines, paths: Paths) -> list[tuple[str, list[Polygon]]]:
+def feature_names(path: Path) -> dict[str, list[str]]:
+    """Each property of a GeoJSON file, with its value for each feature."""
+    return _features(path)[0]
+
+
+def _features(path: Path) -> tuple[dict[str, list[str]], list[list[Polygon]]]:
     try:
-        features = json.loads(paths[outlines.file].read_bytes())["features"]
+        features = json.loads(path.read_bytes())["features"]
         properties = [{"id": each.get("id"), **(each["properties"] or {})} for each in features]
         polygons = [_polygons(feature["geometry"]) for feature in features]
     except (ValueError, LookupError, TypeError, AttributeError):
-        raise InputError(f"{outlines.file} is not a GeoJSON FeatureCollection.") from None
+        raise InputError(f"{path.name} is not a GeoJSON FeatureCollection.") from None
     names = sorted({name for each in properties for name in each if each[name] is not None})
+    return {name: [str(each.get(name, "")) for each in properties] for name in names}, polygons
+
+
+def _read_geojson(outlines: Outlines, paths: Paths) -> list[tuple[str, list[Polygon]]]:
+    names, polygons = _features(paths[outlines.file])
     keys = [name for name in names if name.casefold() == outlines.key.casefold()]
     if not keys:
         raise InputError(
             f"{outlines.file} has no property '{outlines.key}'. {suggest(outlines.key, names)}"
         )
     key = outlines.key if outlines.key in keys else keys[0]
-    return [(str(each.get(key, "")), own) for each, own in zip(properties, polygons, strict=True)]
+    return list(zip(names[key], polygons, strict=True))
 
 
 def _polygons(geometry: dict[str, Any] | None) -> list[Polygon]:

@@ -13,7 +13,7 @@ from mrpflow.sources.code_levels import mapped_by_label
 from mrpflow.sources.files import Paths
 from mrpflow.sources.ledger import Ledger, require_rows
 from mrpflow.sources.raw import Mask, RawColumn, RawTable
-from mrpflow.sources.recode import Recoded, recode_columns
+from mrpflow.sources.recode import Recoded, Watcher, recode_columns
 from mrpflow.sources.rows import read_rows
 from mrpflow.sources.targets import MISSING, Target
 from mrpflow.study.source_checks import supplied_by
@@ -21,7 +21,9 @@ from mrpflow.study.sources import Counts, Poll, Weight
 from mrpflow.study.variables import Variables
 
 
-def read_poll(poll: Poll, outcome: str, variables: Variables, paths: Paths) -> pd.DataFrame:
+def read_poll(
+    poll: Poll, outcome: str, variables: Variables, paths: Paths, watch: Watcher | None = None
+) -> pd.DataFrame:
     """Every row of a poll, dropped ones too, as `merge_polls` takes them."""
     table, ledger = read_rows(poll, paths)
     rows = id_columns(table, poll, ledger.kept)
@@ -29,7 +31,7 @@ def read_poll(poll: Poll, outcome: str, variables: Variables, paths: Paths) -> p
     names = sorted(supplied_by(poll) - {outcome})
     targets = {name: Target.of(name, variables[name].levels) for name in names}
     targets[outcome] = Target.outcome(outcome)
-    recoded = recode_columns(table, poll.columns, targets, ledger, paths)
+    recoded = recode_columns(table, poll.columns, targets, ledger, paths, watch)
     frame = pd.DataFrame(rows, index=pd.RangeIndex(table.length))
     for name in names:
         levels = recoded[name].levels if name in recoded else targets[name].position(poll.set[name])

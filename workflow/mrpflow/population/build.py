@@ -27,9 +27,19 @@ def build_population(
 
     Without `names`, it is by every variable that all the censuses supply.
     """
+    read = [read_census(census, variables, paths) for census in censuses]
+    return combine_censuses(read, censuses, variables, names)
+
+
+def combine_censuses(
+    read: list[tuple[pd.Series, pd.DataFrame]],
+    censuses: list[Census],
+    variables: Variables,
+    names: list[str] | None,
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The same, from what `read_census` gave for each."""
     if not censuses:
         raise InputError("The study has no `population`. Add a census file.")
-    read = [read_census(census, variables, paths) for census in censuses]
     time, area = with_role(variables, "time"), with_role(variables, "area")
     common = set.intersection(*map(supplied_by, censuses))
     keys = _keys(censuses, variables, common if names is None else set(names))

@@ -12,7 +12,7 @@ from mrpflow.population.checks import check_counts, check_table
 from mrpflow.sources.files import Paths
 from mrpflow.sources.ledger import Ledger, require_rows, sample_rows
 from mrpflow.sources.raw import RawTable, count_rows
-from mrpflow.sources.recode import recode_columns
+from mrpflow.sources.recode import Watcher, recode_columns
 from mrpflow.sources.rows import read_amounts, stream_rows
 from mrpflow.sources.targets import Target, census_targets
 from mrpflow.study.source_checks import has_numeric_periods, supplied_by
@@ -21,7 +21,7 @@ from mrpflow.study.variables import Variables
 
 
 def read_census(
-    census: Census, variables: Variables, paths: Paths
+    census: Census, variables: Variables, paths: Paths, watch: Watcher | None = None
 ) -> tuple[pd.Series, pd.DataFrame]:
     """People by the position of each variable's level, and the file's part of sample.csv.
 
@@ -32,7 +32,7 @@ def read_census(
     dropped: Counter[str] = Counter()
     kept = 0
     for table, ledger in stream_rows(census, paths, whole=not census.microdata):
-        cells = _recode(table, census, variables, ledger, paths)
+        cells = _recode(table, census, variables, ledger, paths, watch)
         sums.append(cells.groupby(names)[COUNT].sum())
         if sum(map(len, sums[1:])) > max(len(sums[0]), 500_000):
             sums = [pd.concat(sums).groupby(names).sum()]
@@ -43,13 +43,18 @@ def read_census(
 
 
 def _recode(
-    table: RawTable, census: Census, variables: Variables, ledger: Ledger, paths: Paths
+    table: RawTable,
+    census: Census,
+    variables: Variables,
+    ledger: Ledger,
+    paths: Paths,
+    watch: Watcher | None,
 ) -> pd.DataFrame:
     if census.microdata:
         # Someone of no weight, as off the sample line in 1950, need not have valid codes.
         ledger.drop(_people(table, census, ledger) == 0, "no people")
     targets = census_targets(table, census, variables)
-    recoded = recode_columns(table, census.columns, targets, ledger, paths)
+    recoded = recode_columns(table, census.columns, targets, ledger, paths, watch)
     people = _people(table, census, ledger)
     for name, result in recoded.items():
         missing = ledger.kept & (result.levels < 0)

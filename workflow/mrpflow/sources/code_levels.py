@@ -18,6 +18,10 @@ _NO_ANSWER = re.compile(
 _FILLER_CODE = re.compile(r"9{2,}[6-9]|8{3,}|7{3,}")
 
 
+def names_no_answer(label_key: str) -> bool:
+    return bool(_NO_ANSWER.search(label_key))
+
+
 def value_levels(column: RawColumn, recode: Recode, target: Target, paths: Paths) -> Levels:
     """Later rules beat earlier ones, so an exact code beats a range, whatever their order."""
     values = column.values
@@ -111,7 +115,7 @@ def check_open_ends(column: RawColumn, recode: Recode, levels: Levels, rows: Mas
     values, counts = column.values, column.rows_of_each(rows)
     spelt_out = column.matching(code for code in recode.map if code not in open_ended)
     banded = (levels >= 0) & (counts > 0) & ~spelt_out
-    suspect = np.array([bool(_NO_ANSWER.search(label)) for label in values.label_keys])
+    suspect = np.array([names_no_answer(label) for label in values.label_keys])
     numbers = np.where(banded, values.numbers, np.nan)
     filler = np.array([bool(_FILLER_CODE.fullmatch(key)) for key in values.keys])
     highest = float(np.nanmax(numbers[~filler], initial=0))

@@ -1,126 +1,113 @@
-"""What a raw file holds, and what a study's recodes make of it."""
+"""What a raw file holds, before any study says how to read it."""
 
 from dataclasses import dataclass
-from pathlib import Path
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from mrpflow.sources.files import Paths, read_blocks
-from mrpflow.sources.numbers import spell
-from mrpflow.sources.raw import Mask, Notes, RawColumn
-from mrpflow.sources.recode import Step, apply
-from mrpflow.sources.rows import stream_rows
-from mrpflow.sources.targets import DROPPED, MISSING, UNKNOWN, Target, census_targets
-from mrpflow.study.codes import BLANK
+from mrpflow.sources.raw import Notes, RawColumn
+from mrpflow.study.codes import code_key
 from mrpflow.study.recodes import Table
-from mrpflow.study.sources import Census, Poll
-from mrpflow.study.variables import Variables
 
-MOST_CODES = 500
 ROWS_DESCRIBED = 1_000_000
-NO_LEVEL = {MISSING: "(missing)", DROPPED: "(dropped)", UNKNOWN: "(not mapped)"}
 
 
 @dataclass(frozen=True)
-class ColumnSummary:
-    name: str
-    label: str | None
-    value_labels: dict[str, str]
-    missing_codes: list[str]  # that occur, and that the file itself marks as missing
-    counts: dict[str, int]  # rows with each code, in order; empty if there are over MOST_CODES
-    distinct: int
-    blank: int
+class Code:
+    """One value that a column has, in all its spellings."""
+
+    index: int  # as in `row_codes`
+    text: str
+    label: str
+    number: float  # NaN for text
     rows: int
-    numeric: bool
-    minimum: float | None
-    maximum: float | None
+    marked_missing: bool
+
+    @property
+    def name(self) -> str:
+        return self.label or self.text
+
+    @cached_property
+    def key(self) -> str:
+        return code_key(self.name)
 
 
-def describe_file(path: Path, table: Table | None = None) -> list[ColumnSummary]:
+@dataclass(frozen=True, eq=False)
+class Column:
+    raw: RawColumn
+    label: str
+
+    @property
+    def name(self) -> str:
+        return self.raw.name
+
+    @property
+    def rows(self) -> int:
+        return len(self.raw.positions)
+
+    @cached_property
+    def distinct(self) -> int:
+        """Quick where `codes` would be long."""
+        return int((~self.raw.values.blank).sum())
+
+    @cached_property
+    def numeric(self) -> bool:
+        values = self.raw.values
+        numbers = ~np.isnan(values.numbers) | values.in_doubt
+        return self.distinct > 0 and bool(numbers[~values.blank].all())
+
+    @cached_property
+    def numbers(self) -> np.ndarray:
+        """The distinct numbers, but for those that the file marks as missing."""
+        values = self.raw.values
+        return values.numbers[~values.blank & ~np.isnan(values.numbers)]
+
+    @property
+    def whole(self) -> bool:
+        return self.numeric and len(self.numbers) == self.distinct and not (self.numbers % 1).any()
+
+    @cached_property
+    def codes(self) -> list[Code]:
+        """Numbers in rising order, then text as it first occurs. Blanks are left out."""
+        values = self.raw.values
+        keys, texts = values.keys.tolist(), values.texts.tolist()
+        rows = np.bincount(self._ids, self.raw.rows_of_each(np.ones(self.rows, bool)))
+        found: dict[str, Code] = {}
+        for at in np.argsort(values.numbers, kind="stable"):
+            marked = bool(values.marked_missing[at])
+            if (marked or not values.blank[at]) and keys[at] not in found:
+                index = int(self._ids[at])
+                found[keys[at]] = Code(
+                    index,
+                    texts[at],
+                    values.labels[at],
+                    values.numbers[at],
+                    int(rows[index]),
+                    marked,
+                )
+        return list(found.values())
+
+    @cached_property
+    def row_codes(self) -> np.ndarray:
+        """A number for each row, equal where two rows spell the same value."""
+        return self._ids[self.raw.positions]
+
+    @cached_property
+    def _ids(self) -> np.ndarray:
+        return pd.factorize(self.raw.values.keys)[0]
+
+
+def describe_file(table: Table, paths: Paths) -> list[Column]:
     """Every column of a file, from its first ROWS_DESCRIBED rows or so."""
-    table = table or Table(file=path.name)
-    paths = {table.file: path} | {
-        name: path.parent / name for name in filter(None, [table.codebook])
-    }
     blocks = []
     for block in read_blocks(table, None, paths):
         blocks.append(block)
         if sum(len(each.data) for each in blocks) >= ROWS_DESCRIBED:
             break
-    summaries = []
+    columns = []
     for name, data in pd.concat([block.data for block in blocks]).items():
         notes = blocks[0].notes.get(str(name), Notes())
-        summaries.append(_summarize(RawColumn.of(data, notes, table), notes))
-    return summaries
-
-
-def _summarize(column: RawColumn, notes: Notes) -> ColumnSummary:
-    values = column.values
-    counts = column.rows_of_each(np.ones(len(column.positions), bool))
-    answered = ~values.blank
-    numbers = values.numbers[answered]
-    numeric = bool(len(numbers)) and bool((~np.isnan(numbers) | values.in_doubt[answered]).all())
-    ranged = numeric and not np.isnan(numbers).any()
-    codes: dict[str, int] = {}
-    if answered.sum() <= MOST_CODES:
-        for at in np.argsort(values.numbers, kind="stable"):
-            if answered[at] or values.marked_missing[at]:
-                codes[values.texts[at]] = codes.get(values.texts[at], 0) + int(counts[at])
-    return ColumnSummary(
-        name=column.name,
-        label=notes.label or None,
-        value_labels={
-            spell(code) if isinstance(code, float) else str(code): label
-            for code, label in notes.value_labels.items()
-        },
-        missing_codes=values.texts[values.marked_missing].tolist() if notes.missing else [],
-        counts=codes,
-        distinct=int(answered.sum()),
-        blank=int(counts[values.blank].sum()),
-        rows=len(column.positions),
-        numeric=numeric,
-        minimum=float(numbers.min()) if ranged else None,
-        maximum=float(numbers.max()) if ranged else None,
-    )
-
-
-def cross_tables(
-    source: Poll | Census, variables: Variables, paths: Paths
-) -> dict[str, pd.DataFrame]:
-    """For each recode: the rows that pass the filters, by raw code and by the level it gives."""
-    found: dict[str, list[pd.DataFrame]] = {name: [] for name in sorted(source.columns)}
-    for table, ledger in stream_rows(source, paths, whole=isinstance(source, Poll)):
-        targets = census_targets(table, source, variables) if isinstance(source, Census) else {}
-        for name, parts in found.items():
-            target = targets.get(name) or (
-                Target.of(name, variables[name].levels)
-                if name in variables
-                else Target.outcome(name)
-            )
-            steps = apply(table, source.columns[name], target, paths).steps
-            parts += [_cross(step, target, ledger.kept) for step in steps if step.columns]
-    keys = ["column", "code", "label", "level"]
-    return {
-        name: pd.concat(parts).groupby(keys, sort=False)["rows"].sum().reset_index()
-        for name, parts in found.items()
-        if parts
-    }
-
-
-def _cross(step: Step, target: Target, rows: Mask) -> pd.DataFrame:
-    cells = pd.DataFrame(np.column_stack([*(each.positions for each in step.columns), step.levels]))
-    lines = []
-    for (*positions, level), count in cells[rows].value_counts().items():  # type: ignore[misc]
-        held = [(each.values, at) for each, at in zip(step.columns, positions, strict=True)]
-        order = [(np.nan_to_num(v.numbers[at], nan=np.inf), v.keys[at] or "~") for v, at in held]
-        line = {
-            "column": ", ".join(column.name for column in step.columns),
-            "code": ", ".join(values.texts.iloc[at] or BLANK for values, at in held),
-            "label": ", ".join(filter(None, (values.labels[at] for values, at in held))),
-            "level": target.levels[level] if level >= 0 else NO_LEVEL[level],
-            "rows": count,
-        }
-        lines.append((order, line))
-    ordered = [line for _, line in sorted(lines, key=lambda each: each[0])]
-    return pd.DataFrame(ordered, columns=["column", "code", "label", "level", "rows"])
+        columns.append(Column(RawColumn.of(data, notes, table), notes.label or ""))
+    return columns

@@ -1,6 +1,6 @@
 """Raw columns recoded into the levels of variables."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -34,15 +34,24 @@ class Recoded:
     weights: list[tuple[str, Mask]] = field(default_factory=list)  # a column, and its rows
 
 
+# Sees each step, and the rows that it is applied to, before any is dropped or refused.
+Watcher = Callable[[Step, Target, Mask], None]
+
+
 def recode_columns(
     table: RawTable,
     recodes: Mapping[str, Recode],
     targets: Mapping[str, Target],
     ledger: Ledger,
     paths: Paths,
+    watch: Watcher | None = None,
 ) -> dict[str, Recoded]:
     """Apply recodes, drop the rows that they drop, and refuse any code that they leave open."""
     recoded = {name: apply(table, recodes[name], targets[name], paths) for name in sorted(recodes)}
+    if watch:
+        for name, result in recoded.items():
+            for step in result.steps:
+                watch(step, targets[name], ledger.kept)
     for name, result in recoded.items():
         ledger.drop(result.levels == DROPPED, f"{name} outside the study")
     rows = ledger.kept
@@ -107,11 +116,15 @@ def _check(step: Step, target: Target, rows: Mask) -> None:
     check_open_ends(column, step.recode, step.of_values, rows)
 
 
+def names_a_total(text: str) -> bool:
+    return not _TOTALS.isdisjoint(fold(text).split())
+
+
 def _advice(step: Step, target: Target, unknown: Mask) -> str:
     [column] = step.columns
     commonest = int(column.rows_of_each(unknown).argmax())
     text = column.values.labels[commonest] or column.values.texts[commonest]
-    if _TOTALS.intersection(fold(text).split()):
+    if names_a_total(text):
         return "If these rows are totals, list the code under `drop`."
     if target.is_outcome:
         return "An outcome is binary: `map` each code to 1 or 0, or list it under `missing`."

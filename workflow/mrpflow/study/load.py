@@ -15,6 +15,8 @@ from mrpflow.study.schema import Shared, Study
 
 MAX_BYTES = 10_000_000
 MAX_VALUES = 2_000_000
+# Unquoted, this marks what `mrpflow init` leaves to the user.
+UNDECIDED = "TODO"
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,7 @@ def _read_extended(path: Path, below: tuple[Path, ...]) -> tuple[dict[str, Any],
     if path in below:
         raise InputError(f"{path}: extends: it extends itself, through {below[-1].name}.")
     content = read_yaml(path)
+    _refuse_undecided(path)
     parents = content.pop("extends", None) or []
     # These hold YAML anchors for use elsewhere in the file.
     content = {key: value for key, value in content.items() if not key.startswith("x-")}
@@ -81,6 +84,23 @@ def _read_extended(path: Path, below: tuple[Path, ...]) -> tuple[dict[str, Any],
         merged = _merge(merged, inherited)
         files[1:1] = more
     return _merge(merged, content), files
+
+
+def undecided_lines(text: bytes) -> list[int]:
+    """The numbers of the lines on which a decision is open."""
+    if UNDECIDED.encode() not in text:
+        return []
+    scalars = (each for each in yaml.scan(text, _TextLoader) if isinstance(each, yaml.ScalarToken))
+    found = (each.start_mark for each in scalars if each.plain and each.value == UNDECIDED)
+    return sorted({mark.line + 1 for mark in found if mark})
+
+
+def _refuse_undecided(path: Path) -> None:
+    text = path.read_bytes()
+    if numbers := undecided_lines(text):
+        lines = text.splitlines()
+        shown = [f"  line {at}: {lines[at - 1].decode().strip()}" for at in numbers]
+        raise InputError("\n".join([f"{path}: replace each {UNDECIDED} with your choice:", *shown]))
 
 
 def _merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:

@@ -52,7 +52,8 @@ class Model(Spec):
     """A model. Short form: its formula."""
 
     formula: str
-    """The right-hand side of an lme4 or brms formula."""
+    """The right-hand side of an lme4 or brms formula, with terms such as `sex`, `z(x)`, `a * b`,
+    `(1 | a:b)`, `(z(x) || gr(g, by = b))` and `ar1(year)`. `z()` standardizes."""
     method: Literal["bayes", "laplace"] = "bayes"
     """`bayes` samples the exact posterior. `laplace` is marginal maximum likelihood, as in lme4."""
     rounding: bool = False
@@ -76,9 +77,9 @@ class Standardization(Spec):
     """The centre and sd that `z()` uses, in place of those of the data."""
 
     centre: float
-    """What is subtracted."""
+    """The value that `z()` subtracts."""
     sd: float = Field(gt=0)
-    """One standard deviation."""
+    """The value by which `z()` divides; `z(x, 2)` divides by twice this."""
 
 
 Standardizations = dict[Identifier, Standardization]
@@ -114,7 +115,7 @@ class Comparison(Spec):
     """Models to fit on a training part and score on the people held out."""
 
     models: list[Slug] = Field(min_length=2)
-    """Their names."""
+    """The names of the models to compare, from the outcome's `models`."""
     test_share: float = Field(default=0.2, gt=0, lt=1)
     """The share of people held out."""
     draws: int = Field(default=500, ge=100, le=MAX_DRAWS)

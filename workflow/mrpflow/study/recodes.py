@@ -101,9 +101,10 @@ class Recode(Spec):
     """How raw columns become a variable. Short form: a column whose values are the levels."""
 
     source: str | None = Field(default=None, alias="from")
-    """The raw column."""
+    """The raw column's name, in any case."""
     map: dict[Code, Label] = {}
-    """Codes, value labels or ranges, and their levels. Beside `cut` or `codes`, the exceptions."""
+    """Codes, value labels or ranges such as `3..7`, and their levels; for the outcome, 1 or 0.
+    Beside `cut` or `codes`, the exceptions."""
     cut: list[float] = []
     """The lowest value of each level, in order; then, if wanted, the highest valid value."""
     codes: Literal["postal", "name", "fips", "icpsr"] | CodeTable | None = None

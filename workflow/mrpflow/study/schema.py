@@ -36,7 +36,7 @@ from mrpflow.study.variables import (
 )
 
 # A published table has these columns beside the study's variables.
-_RESERVED_COLUMNS = {
+RESERVED_COLUMNS = {
     *("mean", "sd", "q25", "q50", "q75", "n", "raw", "raw_se", "population", "share", "data"),
     *("extrapolated", "uncalibrated", "uncalibrated_mean", "uncalibrated_sd", "target", "model"),
     *("residual", "p_value", "intercept", "predicted", "error", "z"),
@@ -80,15 +80,15 @@ class Outcome(Shared):
     estimates: list[Estimate] = []
     """Poststratified tables. By default: overall, and by each variable of the main model."""
     partials: dict[Slug, Partial] = {}
-    """Partial predictions, by name."""
+    """Predictions from chosen terms of the model. Each is written to `partials/<name>.csv`."""
     observed: dict[Slug, Observed] = {}
-    """Raw shares, by name."""
+    """Raw shares of respondents, with no model. Each is written to `observed/<name>.csv`."""
     checks: list[list[Identifier]] = []
     """Posterior predictive checks: the keys of each."""
     predictive_comparisons: list[Identifier] = []
     """Inputs for which to compute average predictive comparisons."""
     figures: dict[Slug, Figure] = {}
-    """Figures, by name."""
+    """Figures to draw from the tables. Each is written to `figures/<name>.pdf` and `.png`."""
 
     def model_variables(self, variables: Variables, model: str | None = None) -> list[str]:
         """The variables that polls must supply for one model or all, sorted by name."""
@@ -133,11 +133,12 @@ class Study(Shared):
     seed: int = Field(default=1, ge=0)
     """Every random number derives from this."""
     variables: dict[Identifier, Variable]
-    """The variables. `us-states` also declares `region`, the four of the Census Bureau."""
+    """What describes a respondent, with its levels. `us-states` also declares `region`, the four of
+    the Census Bureau."""
     files: dict[str, FileNote] = {}
     """Where raw files come from, by their names."""
     outcomes: dict[Slug, Outcome] = Field(min_length=1)
-    """The outcomes, by name."""
+    """The yes-or-no answers to estimate. Each name becomes a folder of results."""
     simulation: Simulation | None = None
     """Simulate the raw files, and label every result as simulated."""
     replicates: str | None = None
@@ -220,7 +221,7 @@ def _default_estimates(outcome: Outcome, variables: Variables) -> list[Estimate]
 
 
 def _check_names(study: Study) -> None:
-    for name in sorted(study.variables.keys() & _RESERVED_COLUMNS):
+    for name in sorted(study.variables.keys() & RESERVED_COLUMNS):
         raise ValueError(f"variables.{name}: the results have a column of this name. Rename it.")
     require_distinct(study.outcomes, "outcomes", "Names must differ in more than case.")
     for name, outcome in study.outcomes.items():

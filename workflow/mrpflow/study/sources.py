@@ -50,7 +50,7 @@ class Rows(Table):
     """A table, and which of its rows are used."""
 
     join: list[Join] = []
-    """Files with more columns."""
+    """Files with more columns for the same rows, such as one with each respondent's area."""
     keep: Condition = {}
     """Keep only rows with these codes in all of these raw columns."""
     exclude: Condition = {}
@@ -70,7 +70,7 @@ class Source(Rows):
     todo: str | None = None
     """What is still to be filled in. The study loads, but the file is not read until this goes."""
     set: dict[Slug, Label] = {}
-    """Variables with one level for the whole file."""
+    """Variables with one level for the whole file, as in `{year: 2020}`."""
     columns: dict[Slug, Recode] = {}
     """A recode for each variable; in a poll, one for the outcome too, under its name."""
 
@@ -129,7 +129,7 @@ class Poll(Source):
     """A file of respondents."""
 
     weight: Weight | None = None
-    """Survey weights."""
+    """The column of survey weights. Without it, every respondent weighs the same."""
     id: Columns = []
     """Raw columns that identify a respondent. An exact copy counts once."""
     repeats: Literal["error", "first", "last", "all"] = "error"

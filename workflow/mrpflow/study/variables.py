@@ -16,7 +16,7 @@ class Outlines(Spec):
     """A GeoJSON file with the areas' outlines, for maps."""
 
     file: str
-    """The GeoJSON file."""
+    """A FeatureCollection of polygons: its path, found as a poll's is."""
     key: str
     """The property of each feature that holds the area's level."""
 

@@ -1,0 +1,1 @@
+"""What a study makes of its files, shown before any fit."""
