@@ -118,6 +118,7 @@ def test_labels_decide_and_not_the_order_of_codes(init):
         (poll(), census(sex=["Male", "Female", "NA"]), ["drop_incomplete"]),
         (poll(weight=list(range(50, 100))), census(), ["weight"]),
         (poll(w1=[0.5, 1.5], weight=[0.75, 1.25]), census(), ["weight"]),
+        (poll(weight=["0.75", "1.25", "#DIV/0!"]), census(), ["weight"]),
         (poll(id=list(range(300))), census(), ["id"]),
     ],
 )

@@ -58,6 +58,31 @@ def test_silent_mistakes_are_errors(tmp_path, lines, message):
         census_of(tmp_path, lines)
 
 
+@pytest.mark.parametrize(
+    ("counts", "variables", "group"),
+    [
+        ("40 60 51 50", TIMELESS, "area"),
+        ("40 60 51 50", "area: [North, South]\nsex: [Male, Female]", "area"),
+        (".3 .45 .7 .55", TIMELESS, "sex"),
+    ],
+)
+def test_shares_within_any_group_are_refused(tmp_path, counts, variables, group):
+    lines = "area;sex;n / North;Male;{} / North;Female;{} / South;Male;{} / South;Female;{}"
+    with pytest.raises(InputError, match=f"within each {group}, so they are shares"):
+        census_of(tmp_path, lines.format(*counts.split()), variables=variables)
+
+
+@pytest.mark.parametrize(
+    ("areas", "total"), [({"A": 3, "B": 9}, "All areas"), (dict.fromkeys("ABCDE", 7), "Ruritania")]
+)
+def test_a_total_that_is_listed_as_a_level_is_refused(tmp_path, areas, total):
+    areas = {**areas, total: sum(areas.values())}
+    lines = " / ".join(["area;n", *(f"{name};{people}" for name, people in areas.items())])
+    variables = f"area: [{', '.join(areas)}]"
+    with pytest.raises(InputError, match=f"'{total}'.*so it is a total"):
+        census_of(tmp_path, lines, columns="area: area", variables=variables)
+
+
 def test_what_the_study_declares_is_allowed_and_counted(tmp_path):
     lines = CELLS.replace("South;Male", ";Male") + " / All;Male;45"
     columns = "area: {from: area, drop: All}, sex: sex"

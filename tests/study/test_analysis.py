@@ -111,6 +111,7 @@ def test_three_thousand_areas_and_a_million_cells_are_accepted():
 @pytest.mark.parametrize(
     ("content", "message"),
     [
+        (large(10**9, 2), "area.levels: it has more than 100,000 members"),
         (large(20_000, 100), "16,000,000 cells, and the limit is 10,000,000"),
         (large(3000, 100, "(1 | area:age:sex)"), "600,001 effects, and the limit is 500,000"),
         (large(3000, 50, "(1 | area:age)"), "Lower `sampler.draws`, or remove a term"),

@@ -75,11 +75,13 @@ def weight_entry(unused: list[Column]) -> Lines:
 
 
 def _is_named_weight(column: Column) -> bool:
-    return hints.hinted(f"{column.name} {column.label}", hints.WEIGHT) and column.numeric
+    return hints.hinted(f"{column.name} {column.label}", hints.WEIGHT) and column.mostly_numeric
 
 
 def _has_fractions(column: Column) -> bool:
-    return column.numeric and not column.whole and not (column.numbers < 0).any()
+    in_doubt = column.raw.values.in_doubt.any()
+    fractions = in_doubt or (column.numbers % 1 > 0).any()
+    return column.mostly_numeric and bool(fractions) and not (column.numbers < 0).any()
 
 
 def _mean(column: Column) -> float:

@@ -48,13 +48,15 @@ def split_census(
     for column in census:
         if column in paired or _is_key(column, fold(column.name) in in_poll):
             keys.append(column)
-        elif column.numeric:
+        elif column.mostly_numeric:
             amounts.append(column)
     return keys, amounts
 
 
 def _is_key(column: Column, in_poll: bool) -> bool:
-    if not 0 < column.distinct <= MAX_LEVELS or _counts_people(column):
+    if not 0 < column.distinct <= MAX_LEVELS:
+        return False
+    if column.mostly_numeric and hints.hinted(column.name, hints.COUNT):
         return False
     if not column.numeric:
         return True
@@ -67,12 +69,6 @@ def _is_key(column: Column, in_poll: bool) -> bool:
     sizes = {code.rows for code in column.codes}
     labelled = all(code.label for code in column.codes)
     return column.distinct <= _MOST_UNBALANCED_CODES or len(sizes) == 1 or labelled
-
-
-def _counts_people(column: Column) -> bool:
-    """Even where a few cells hold a footnote mark in place of their number."""
-    numbers = len(column.numbers) + int(column.raw.values.in_doubt.sum())
-    return hints.hinted(column.name, hints.COUNT) and numbers > column.distinct / 2
 
 
 def choose_count(amounts: list[Column], one_row_a_cell: bool) -> Column | None:

@@ -96,7 +96,7 @@ def _one_census(
     counts = grouped[COUNT].sum()
     if not counts.any():
         raise InputError(f"{where}: every count is zero. Check `count`.")
-    check_shares(counts, area, used[0].shares, where)
+    check_shares(counts, used[0].shares, where)
     for name in names:
         if name != area:
             _require_levels(counts.index, name, variables, where)
@@ -122,7 +122,7 @@ def _require_cells(cells: pd.Index, names: list[str], variables: Variables, wher
         found = set(cells)
         first = next(cell for cell in product(*present) if (0, *cell) not in found)
         example = ", ".join(
-            f"{name} '{variables[name].levels[at]}'" for name, at in zip(names, first, strict=True)
+            f"{name} {variables[name].levels[at]!r}" for name, at in zip(names, first, strict=True)
         )
         raise InputError(
             f"{where}: cells are missing, {absent:,} in all, such as {example}. Add them; or, if "

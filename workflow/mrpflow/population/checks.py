@@ -1,12 +1,15 @@
 """Mistakes in a census that would otherwise pass for people."""
 
+from itertools import chain, combinations
+from math import prod
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from mrpflow.errors import InputError
 from mrpflow.sources.raw import Mask, RawTable, count_rows
-from mrpflow.sources.recode import Recoded, Step
+from mrpflow.sources.recode import Recoded, Step, names_a_total
 from mrpflow.study.sources import Census
 
 # Published shares are rounded.
@@ -58,7 +61,7 @@ def check_table(
 
 
 def _refuse_total(step: Step, people: NDArray[np.float64], rows: Mask) -> None:
-    """A total that a range or a cut has swept into a level, such as age 999 for all ages."""
+    """A total that is listed as a level, or swept into one, as is age 999 for all ages by a cut."""
     if step.of_values is None:
         return
     [column] = step.columns
@@ -66,24 +69,18 @@ def _refuse_total(step: Step, people: NDArray[np.float64], rows: Mask) -> None:
     sums = np.bincount(positions[rows], people[rows], len(column.values))
     for half in np.flatnonzero(np.isclose(2 * sums, sums.sum(), rtol=1e-4) & (sums > 0)):
         shares_a_level = ((step.of_values == step.of_values[half]) & (sums > 0)).sum() > 1
-        if shares_a_level and (sums > 0).sum() > 3:
+        named = names_a_total(column.values.labels[half] or column.values.texts[half])
+        # Among a few round numbers, one may be half of all by chance.
+        if (sums > 0).sum() > (2 if named else 3 if shares_a_level else 5):
             raise InputError(
                 f"{column}: {column.show(rows & (positions == half))} has as many people as all "
-                "other codes together, so it is a total. List it under `drop`."
+                "other codes together, so it is a total. List it under `drop`, and not as a level."
             )
 
 
-def check_shares(counts: pd.Series, area: str | None, shares: bool, where: str) -> None:
-    """For one period: shares are declared, and are shares of the whole, not of each area."""
-    if area in counts.index.names:
-        of_areas = counts.groupby(area).sum()
-        # A made-up table may well have 100 people in each area, but not in fractions.
-        is_percent = shares or (counts % 1 != 0).any()
-        if len(of_areas) > 1 and (_near(of_areas, 1) or (is_percent and _near(of_areas, 100))):
-            raise InputError(
-                f"{where}: the counts are shares within each {area}, so every {area} would weigh "
-                f"the same. Multiply them by the population of their {area}."
-            )
+def check_shares(counts: pd.Series, shares: bool, where: str) -> None:
+    """For one period: shares are declared, and are shares of the whole, not of each group."""
+    _refuse_shares_within_groups(counts, where)
     total = counts.sum()
     if shares and not (_near(total, 1) or _near(total, 100)) and not total < 1:
         raise InputError(f"{where}: `shares` is set, but they sum to {total:,.6g}, not 1 or 100.")
@@ -92,6 +89,22 @@ def check_shares(counts: pd.Series, area: str | None, shares: bool, where: str) 
             f"{where}: the counts sum to {total:.6g}, so they are shares and not people. "
             "Give counts, or add `shares: true`."
         )
+
+
+def _refuse_shares_within_groups(counts: pd.Series, where: str) -> None:
+    """Such as percentages of each area, or of each area and sex."""
+    levels = {str(name): len(counts.index.unique(name)) for name in counts.index.names}
+    keys, total = [name for name in levels if levels[name] > 1], counts.sum()
+    for names in chain.from_iterable(combinations(keys, size) for size in range(1, len(keys))):
+        for whole in (1, 100):
+            # Some combinations may have no row, but never most. This spares most of the sums.
+            possible = 0.5 < total / whole / prod(map(levels.__getitem__, names)) < 1.1
+            if possible and _near(counts.groupby(list(names)).sum(), whole):
+                group = " and ".join(names)
+                raise InputError(
+                    f"{where}: the counts sum to {whole} within each {group}, so they are shares, "
+                    f"and every {group} would weigh the same. Multiply them by its population."
+                )
 
 
 def _near(sums: pd.Series | float, whole: float) -> bool:

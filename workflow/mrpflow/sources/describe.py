@@ -52,11 +52,18 @@ class Column:
         """Quick where `codes` would be long."""
         return int((~self.raw.values.blank).sum())
 
-    @cached_property
+    @property
     def numeric(self) -> bool:
-        values = self.raw.values
-        numbers = ~np.isnan(values.numbers) | values.in_doubt
-        return self.distinct > 0 and bool(numbers[~values.blank].all())
+        return 0 < self._numerals == self.distinct
+
+    @property
+    def mostly_numeric(self) -> bool:
+        """As are numbers among which a few cells hold a footnote or a spreadsheet's error."""
+        return self._numerals > self.distinct / 2
+
+    @cached_property
+    def _numerals(self) -> int:
+        return len(self.numbers) + int(self.raw.values.in_doubt.sum())
 
     @cached_property
     def numbers(self) -> np.ndarray:

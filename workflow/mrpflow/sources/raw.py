@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from mrpflow.errors import InputError
+from mrpflow.errors import InputError, printable
 from mrpflow.sources.numbers import parse_numbers, spell
 from mrpflow.study.codes import BLANK, code_key, code_range, fold
 from mrpflow.study.recodes import Condition, Table
@@ -163,7 +163,7 @@ class RawColumn:
         order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
         shown = []
         for at in order[:_MOST_SHOWN]:
-            text, label = self.values.texts[at][:60], self.values.labels[at]
+            text, label = printable(self.values.texts[at][:60]), printable(self.values.labels[at])
             code = f"'{text}'" if text else BLANK
             shown.append(f"{code} ({f'{label}; ' if label else ''}{count_rows(counts[at])})")
         more = f" and {len(order) - _MOST_SHOWN:,} more" if len(order) > _MOST_SHOWN else ""

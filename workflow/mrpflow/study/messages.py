@@ -69,6 +69,8 @@ def _explain(problem: ErrorDetails) -> str:
             return str(context["error"])
         case "missing":
             return "this key is required."
+        case "too_long":
+            return f"it has more than {context['max_length']:,} members, which is the limit."
         case "extra_forbidden":
             return f"unknown key. {suggest(last, _keys_beside(problem['loc']))}"
         case "literal_error" if last == "format":
