@@ -127,6 +127,13 @@ def test_what_the_files_leave_open_stops_the_study(init, mrpflow, respondents, p
     assert mrpflow("check", STUDY, status=1).count("  line ") == len(open_keys)
 
 
+def test_codes_for_bands_are_not_cut_as_if_they_were_years(init):
+    labels = {"tenure": {code: f"{3 * code}-{3 * code + 2}" for code in range(1, 8)}}
+    respondents = poll(tenure=list(range(1, 8)))
+    open_keys = init(respondents, census(tenure=["0-2", "3-5", "6+"]), labels=labels)
+    assert open_keys == list("234567")
+
+
 def test_a_total_is_dropped_whatever_its_name(init):
     people = census()
     nation = people.groupby("sex", as_index=False)["people"].sum().assign(area="Ruritania")
@@ -246,9 +253,16 @@ def test_pew_and_the_election_census(mrpflow, public_data):
     summed = [f"--pair={name}=" for name in ("race", "income", "education", "married", "kid")]
     mrpflow("init", *(public_data / file for file in files), "--outcome=heat2", *summed)
     decide(
-        "weighted2008", "true", "weight", "[survey, rid]\n        repeats: first", "1", "0", "DC"
+        "weighted2008",
+        "true",
+        "weight",
+        "[survey, rid]\n        repeats: first",
+        "1",
+        "0",
+        "0",
+        "DC",
     )
     printed = mrpflow("check", STUDY)
     raw = pd.read_stata(public_data / files[0], convert_categoricals=False)
-    raw = raw.drop_duplicates(["survey", "rid"]).query("heat2 < 3 and age < 99")
+    raw = raw.drop_duplicates(["survey", "rid"]).query("heat2 > 0 and age < 99")
     assert f"\n{len(raw):,} respondents" in printed

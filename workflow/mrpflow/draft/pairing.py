@@ -162,5 +162,10 @@ def fits_bands(column: Column, levels: list[str]) -> bool:
     bands = hints.bands_of(levels)
     if not bands or len(column.numbers) <= max(2 * len(bands), column.distinct / 2):
         return False
+    renamed = [
+        code for code in column.codes if code.label and code.text not in hints.words(code.label)
+    ]
+    if len(renamed) > column.distinct / 2:
+        return False
     reached = [((column.numbers >= b.low) & (column.numbers <= b.high)).any() for b in bands]
     return bool(sum(reached) > len(bands) / 2 and reached[-1])

@@ -121,7 +121,7 @@ def check_open_ends(column: RawColumn, recode: Recode, levels: Levels, rows: Mas
     highest = float(np.nanmax(numbers[~filler], initial=0))
     suspect |= filler & (numbers > 3 * highest) & (highest > 0)
     heap = np.isin(numbers, (98, 99))
-    just_below = counts[(numbers >= 90) & (numbers < 98)].sum()
+    just_below = int(counts[(numbers >= 90) & (numbers < 98)].sum())
     if (
         highest <= 99
         and counts[heap].sum() > max(2, 2 * just_below)
