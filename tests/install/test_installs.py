@@ -18,7 +18,13 @@ from mrpflow.toolchain import activate_cmdstan
 pytestmark = pytest.mark.slow
 
 MAIN_JOB = ("run", "death-penalty-simulated", "--cores", "2")
-SMALL = ("--set", "simulation.respondents=2000")
+# The study at full size is tested in the checkout. Here it has fewer respondents and fits.
+SMALLER = {
+    "simulation.respondents": 2000,
+    "imputation.count": 2,
+    **{f"outcomes.favor.models.model-{number}": "null" for number in (1, 2, 3, 5)},
+    "outcomes.favor.comparison": "null",
+}
 
 
 @pytest.fixture
@@ -39,6 +45,14 @@ def scratch(tmp_path):
     shutil.rmtree(tmp_path)
 
 
+@pytest.fixture
+def venv(scratch, bare):
+    """On the oldest Python that is supported, if the machine has it."""
+    oldest = shutil.which("python3.11", path=bare["PATH"]) or sys.executable
+    succeed(oldest, "-m", "venv", scratch / "venv", env=bare)
+    return scratch / "venv"
+
+
 def snapshot(folder):
     return {path: path.lstat().st_mtime_ns for path in folder.rglob("*")}
 
@@ -47,7 +61,8 @@ def run_main_job_from_an_empty_folder(venv, environment):
     before = snapshot(venv)
     folder = venv.with_name("empty")
     folder.mkdir()
-    printed = succeed(venv / "bin" / "mrpflow", *MAIN_JOB, *SMALL, cwd=folder, env=environment)
+    smaller = (f"--set={key}={value}" for key, value in SMALLER.items())
+    printed = succeed(venv / "bin" / "mrpflow", *MAIN_JOB, *smaller, cwd=folder, env=environment)
     results = folder / "results" / "death-penalty-simulated"
     estimates = pd.read_csv(results / "favor" / "estimates" / "state-year.csv")
     assert estimates["state"].nunique() >= 50
@@ -63,12 +78,9 @@ def registered_code(*command, folder, env):
     return (folder / "plan.yaml").read_text().partition("\ncode:")[2].partition("packages:")[0]
 
 
-def test_a_wheel_runs_the_main_job_on_the_users_cmdstan(scratch, bare):
-    venv = scratch / "venv"
-    succeed(sys.executable, "-m", "venv", venv, env=bare)
+def test_a_wheel_runs_the_main_job_on_the_users_cmdstan(scratch, bare, venv):
     succeed(venv / "bin" / "pip", "wheel", "--no-deps", "-w", scratch, ROOT, env=bare)
-    pins = ("-c", ROOT / "envs" / "requirements.txt")
-    succeed(venv / "bin" / "pip", "install", *pins, *scratch.glob("*.whl"), env=bare)
+    succeed(venv / "bin" / "pip", "install", *scratch.glob("*.whl"), env=bare)
     (bundled,) = venv.glob("lib/*/site-packages/mrpflow/bundled")
     assert (bundled / "workflow" / "profiles" / "slurm" / "config.yaml").is_file()
 
@@ -81,11 +93,8 @@ def test_a_wheel_runs_the_main_job_on_the_users_cmdstan(scratch, bare):
     assert installed == in_checkout
 
 
-def test_an_install_from_git_runs_the_main_job_and_fetches_cmdstan(scratch, bare):
-    """On the oldest Python that is supported, if the machine has it, and without pins."""
-    venv, cache = scratch / "venv", scratch / "cache"
-    oldest = shutil.which("python3.11", path=bare["PATH"]) or sys.executable
-    succeed(oldest, "-m", "venv", venv, env=bare)
+def test_an_install_from_git_runs_the_main_job_and_fetches_cmdstan(scratch, bare, venv):
+    cache = scratch / "cache"
     succeed(venv / "bin" / "pip", "install", f"git+{ROOT.as_uri()}", env=bare)
     run_main_job_from_an_empty_folder(venv, bare | {"MRPFLOW_CACHE": str(cache)})
     assert list(cache.glob("cmdstan-*/bin/cmdstan")) or (Path.home() / ".cmdstan").exists()
