@@ -9,7 +9,7 @@ rule compile:
     priority: 40
     localrule: True
     resources:
-        mem_mb=growing(3000, 0),
+        mem_mb=growing(6000, 0),
         runtime=growing(20, 0),
     params:
         fingerprint,
