@@ -10,15 +10,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from matplotlib.collections import PathCollection, PolyCollection
 from matplotlib.text import Text
-from support.published import AREAS, GROUPS, YEARS, draw, table_of, texts_of
+from support.published import AREAS, GROUPS, YEARS, draw, study_with, table_of, texts_of
 
 from mrpflow.errors import InputError
+from mrpflow.figures.draw import draw_figure
 from mrpflow.figures.drawing import MARKS
 from mrpflow.figures.graph import plates_of
 from mrpflow.figures.marks import spread
 from mrpflow.figures.numbers import evenly_spaced
+from mrpflow.figures.plan import drawings_of
 from mrpflow.figures.scales import value_scale
 from mrpflow.figures.toplines import read_toplines
+from mrpflow.posterior.replication import compare_studies
 from mrpflow.study.figures import Toplines
 from mrpflow.study.load import load_study
 from mrpflow.tables import write_csv
@@ -261,3 +264,17 @@ def test_what_has_too_few_respondents_is_named_and_leaves_the_legend(results, tm
     texts = texts_of(draw(tmp_path, {"parts": [trend, {"kind": "shrinkage", **SLOPES}]}))
     assert "Line" not in texts
     assert "Line: too few respondents" in " ".join(texts) and "out: 1 of 6." in " ".join(texts)
+
+
+def test_a_replication_of_few_groups_shows_both_intervals(results, tmp_path):
+    original = table_of(results, "estimates/group")
+    shifted = original.assign(**{name: original[name] + 0.1 for name in ("mean", "q2.5", "q97.5")})
+    compared = compare_studies(original, shifted, ["group"]).assign(uncalibrated=[True, False])
+    write_csv(compared, tmp_path / "agree/replication/group.csv")
+    study = study_with().model_copy(update={"replicates": "studies/first.yaml"})
+    drawing = drawings_of(study, "agree", replicated=["group"])["replication-group"]
+    figure = draw_figure(drawing, tmp_path, {}, []).figure
+    means = [*shifted["mean"], *original["mean"]]
+    np.testing.assert_allclose(points_of(figure.axes[0])[:, 0], means, atol=1e-5)
+    assert "The original study, first" in texts_of(figure)
+    assert "as they were before it" in " ".join(texts_of(figure))

@@ -1,9 +1,11 @@
 """Figures that a study gets without asking."""
 
 from math import prod
+from pathlib import Path
 from typing import Any
 
 from mrpflow.figures.words import describe_estimate
+from mrpflow.study.analysis import Estimate
 from mrpflow.study.figure_checks import MAX_COLOURS
 from mrpflow.study.figures import Figure
 from mrpflow.study.schema import Study
@@ -11,6 +13,7 @@ from mrpflow.study.variables import Variables, with_role
 
 _MOST_PANELS = 60
 _MOST_MAPS = 20
+_MOST_PAIRS = 20
 _PERIODS_MAPPED = 6
 _SCORES = {
     "deviance_train": "Deviance, training",
@@ -65,22 +68,30 @@ def standard_figures(study: Study, name: str, replicated: list[str]) -> dict[str
         }
     for estimate in outcome.estimates:
         if estimate.stem in replicated and estimate.by:
-            table = f"replication/{estimate.stem}"
             figures[f"replication-{estimate.stem}"] = {
-                "kind": "scatter",
-                "table": table,
                 "title": describe_estimate(outcome.label or name, estimate, study.variables),
-                "caption": "Each point is a group. On the diagonal, the two studies agree.",
-                "value": "replication",
-                "axis": "This study",
-                "against": {"table": table, "value": "original", "label": "The original study"},
-                "colour": next(
-                    (key for key in estimate.by if _size([key], study.variables) <= MAX_COLOURS),
-                    None,
-                ),
-                "diagonal": True,
+                **_replication(estimate, study),
             }
     return {key: Figure.model_validate(figure) for key, figure in figures.items()}
+
+
+def _replication(estimate: Estimate, study: Study) -> dict[str, Any]:
+    table = f"replication/{estimate.stem}"
+    own = {"table": table, "value": "replication"}
+    label = f"The original study, {Path(str(study.replicates)).stem}"
+    original = {"table": table, "value": "original", "label": label}
+    if _size(estimate.by, study.variables) <= _MOST_PAIRS:
+        return {"kind": "intervals", **own, "label": "This study", "layers": [original]}
+    few = (key for key in estimate.by if _size([key], study.variables) <= MAX_COLOURS)
+    return {
+        "kind": "scatter",
+        **own,
+        "caption": "Each point is a group. On the diagonal, the two studies agree.",
+        "axis": "This study",
+        "against": original,
+        "colour": next(few, None),
+        "diagonal": True,
+    }
 
 
 def _size(keys: list[str], variables: Variables) -> int:

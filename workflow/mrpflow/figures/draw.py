@@ -76,6 +76,9 @@ def _draw_row(box: Box, row: dict[str, Plot], tables: Tables, lettered: bool) ->
     top = max(part.y for part in parts)
     for part, plot in zip(parts, row.values(), strict=True):
         part.y = top
-        _KINDS[plot.kind](part, PlotData(plot, tables))
+        data = PlotData(plot, tables)
+        _KINDS[plot.kind](part, data)
+        if data.shows_uncalibrated_totals:
+            box.page.note("Totals that calibration makes equal are shown as they were before it.")
     box.y = max(part.y for part in parts)
     box.flush_legend()

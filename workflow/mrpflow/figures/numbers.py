@@ -86,6 +86,11 @@ class PlotData:
         """Values that an axis holds, whatever the data."""
         return [[] if self.reference is None else [self.reference], list(self.plot.limits or [])]
 
+    @property
+    def shows_uncalibrated_totals(self) -> bool:
+        compared = [each for each in self.all if str(each.series.table).startswith("replication/")]
+        return any(each.rows["uncalibrated"].any() for each in compared)
+
     def in_order(self, keys: list[str], found: set[tuple[str, ...]]) -> list[tuple[str, ...]]:
         positions = [{level: at for at, level in enumerate(self.levels(key))} for key in keys]
         return sorted(found, key=lambda row: list(map(dict.__getitem__, positions, row)))

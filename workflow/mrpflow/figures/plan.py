@@ -37,13 +37,14 @@ def _drawing(study: Study, name: str, figure: Figure, mark: str | None) -> Drawi
         for estimate in outcome.estimates
         if estimate.minus_outcome and f"{name}/estimates/{estimate.stem}" in tables
     }
+    notes = {note for owner in owners if (note := study.outcomes[owner].note)}
     graphed = {plot.model for plot in figure.plots if plot.kind == "graph"}
     by_model = any("model" in table.keys for table in tables.values())
     return Drawing(
         figure=figure,
         outcome=name,
         label=outcome.label or name,
-        notes=sorted({note for owner in owners if (note := study.outcomes[owner].note)}),
+        notes=sorted(note for note in notes if not any(note in other for other in notes - {note})),
         mark=mark,
         variables=study.variables,
         tables=tables,

@@ -1,4 +1,4 @@
-# For an election study with `replicates:`. Each shared estimate also gets a scatter of its own.
+# For an election study with `replicates:`. Each shared estimate also gets a figure of its own.
 outcomes:
   vote-2008:
     figures:
@@ -15,4 +15,4 @@ outcomes:
         order: {table: estimates/state}
         reference: 0.5
         layers:
-          - {table: replication/state-ethnicity-income, value: original, label: The original study, style: dashed}
+          - {table: replication/state-ethnicity-income, value: original, label: The original study on the Pew polls, style: dashed}
