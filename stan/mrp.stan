@@ -2,73 +2,94 @@
 //
 // The posterior is exact. NUTS moves in coordinates that a pilot fit has made nearly standard
 // normal; docs/sampler.md derives them. Effect j is u[j] = s[j] a[j], with a[j] standard normal.
-// The many small effects ("low") come first, each by itself. The few large ones ("top") follow
-// in blocks, each block jointly and given all that came before.
+// The many small effects ("low") come first, in tiers from coarse to fine, each by itself. The few
+// large ones ("top") follow in blocks, each block jointly. All are drawn given those before them.
 //
 // Every long vector here is stored as an array of doubles under `stanc --O1`. One unsupported
 // call would undo that for all that it touches; a test checks it.
 functions {
-  #include functions/coordinates.stan
+  #include functions/sparse.stan
 }
 data {
   #include data/coordinates.stan
   #include data/likelihood.stan
 }
 transformed data {
-  int n_low = n_single + n_slope;
   vector[n_cell] ones = rep_vector(1, n_cell);
   matrix[n_top, n_top] parent_matrix = identity_matrix(n_top)[top_parent];
+  int n_bend = n_scale * n_knot;
+  array[n_bend] int bend_scale;
+  vector[n_bend] bend_knot;
+  for (j in 1 : n_bend) {
+    bend_scale[j] = (j - 1) %/% n_knot + 1;
+    bend_knot[j] = knots[(j - 1) % n_knot + 1];
+  }
+  vector[n_bend] bend_size = to_vector(scale_bends');
+  vector[n_bend] bend_ones = rep_vector(1, n_bend);
+  array[n_bend] int bend_column = linspaced_int_array(n_bend, 1, n_bend);
+  array[n_scale + 1] int bend_start = linspaced_int_array(n_scale + 1, 1, n_bend + 1);
 }
 parameters {
   vector[n_scale] z_scale;
   vector[n_correlation] z_correlation;
-  vector[n_single] z_single;
-  vector[n_slope] z_slope;
+  vector[n_low] z_low;
   vector[n_top] z_top;
 }
 transformed parameters {
-  vector[n_scale] sigma;  // signed: only its size means anything
+  vector[n_scale] sigma;
   vector[n_correlation] rho;
   vector[n_low + n_top] u;
   real log_jacobian;  // of (sigma, rho, a), up to a constant
   real log_prior;  // of a, given rho, and of rho
   {
-    vector[n_scale] tau = scale_shift + scale_stretch .* z_scale;
-    sigma = scale_unit .* sinh(tau);
+    vector[n_bend] odds = exp((z_scale[bend_scale] - bend_knot) / bend_width);
+    vector[n_bend] more_odds = bend_ones + odds;
+    vector[n_scale] bent = csr_matrix_times_vector(n_scale, n_bend, bend_size, bend_column,
+                                                   bend_start, log(more_odds));
+    vector[n_scale] turned = csr_matrix_times_vector(n_scale, n_bend, bend_size, bend_column,
+                                                     bend_start, odds ./ more_odds);
+    vector[n_scale] log_sigma = scale_shift + scale_slope .* z_scale + bend_width * bent;
+    sigma = exp(log_sigma);
     vector[n_correlation] unit_rho = tanh(correlation_shift + correlation_stretch .* z_correlation);
     rho = correlation_floor + 0.5 * (1 - correlation_floor) .* (1 + unit_rho);
-    log_jacobian = sum(log(cosh(tau))) + sum(log(1 - square(unit_rho)));
+    log_jacobian = sum(log_sigma + log(scale_slope + turned)) + sum(log(1 - square(unit_rho)));
     log_prior = dot_product(correlation_eta - 1, log(1 - square(rho)));
 
-    vector[n_top] top_pull = top_base_pull;
-    if (n_single > 0) {
-      vector[n_single] s = sigma[single_scale];
-      vector[n_single] kept = kept_share(s, single_precision);
-      vector[n_single] a = around_cavity(z_single, s, kept, single_pull);
-      u[1 : n_single] = s .* a;
+    for (t in 1 : n_tier) {
+      int first = tier_start[t];
+      int last = tier_start[t + 1] - 1;
+      int k = last - first + 1;
+      vector[k] s = sigma[low_scale[first : last]];
+      vector[k] pull = low_pull[first : last];
+      if (tie_start[last + 1] > tie_start[first]) {
+        pull = pull - sparse_rows_times(first, last, tie_value, tie_column, tie_start, u);
+      }
+      vector[k] expected;
+      if (tier_is_linked[t]) {
+        // A slope is its regression on its intercept, plus an independent innovation.
+        array[k] int parent = low_parent[first : last];
+        vector[k] slope_rho = rho[low_correlation[first : last]];
+        expected = s .* slope_rho .* u[parent] ./ sigma[low_scale[parent]];
+        s = s .* sqrt(1 - square(slope_rho));
+        pull = pull - low_precision[first : last] .* expected;
+      }
+      // Non-centred where the data are weak, and centred where they are strong.
+      vector[k] kept = inv_sqrt(1 + square(s) .* low_precision[first : last]);
+      vector[k] a = kept .* (kept .* s .* pull + z_low[first : last]);
+      if (tier_is_linked[t]) {
+        u[first : last] = expected + s .* a;
+      } else {
+        u[first : last] = s .* a;
+      }
       log_jacobian += sum(log(kept));
       log_prior += -0.5 * dot_self(a);
+    }
 
-      if (n_slope > 0) {
-        // A slope is its regression on its intercept, plus an independent innovation.
-        vector[n_slope] slope_s = sigma[slope_scale];
-        vector[n_slope] slope_rho = rho[slope_correlation];
-        vector[n_slope] expected = slope_s .* slope_rho .* a[slope_intercept];
-        vector[n_slope] rest_s = slope_s .* sqrt(1 - square(slope_rho));
-        vector[n_slope] rest_kept = kept_share(rest_s, slope_precision);
-        vector[n_slope] rest_pull = slope_pull - slope_precision .* expected;
-        vector[n_slope] innovation = around_cavity(z_slope, rest_s, rest_kept, rest_pull);
-        u[n_single + 1 : n_low] = expected + rest_s .* innovation;
-        real log_rest = 0.5 * sum(log(1 - square(slope_rho)));
-        log_jacobian += sum(log(rest_kept)) + log_rest;
-        log_prior += -0.5 * dot_self(innovation) - log_rest;
-      }
-      if (n_summary > 0) {
-        vector[n_low] u_low = u[1 : n_low];
-        vector[n_summary] summaries = csr_matrix_times_vector(n_summary, n_low, summary_value,
-                                                              summary_column, summary_start, u_low);
-        top_pull = top_base_pull - summary_pull * summaries;
-      }
+    vector[n_top] top_pull = top_base_pull;
+    if (n_summary > 0) {
+      vector[n_summary] summaries = csr_matrix_times_vector(n_summary, n_low + n_top, summary_value,
+                                                            summary_column, summary_start, u);
+      top_pull = top_base_pull - summary_pull * summaries;
     }
 
     if (n_top > 0) {

@@ -1,10 +1,13 @@
-// Scales: sigma = unit * sinh(shift + stretch * z).
+// Scales: log(sigma) is a line in z, bent smoothly at a few knots.
 int<lower=1> n_scale;  // a model without one gets one that nothing uses
 real<lower=0> scale_df;  // 0 for a half-normal prior
 real<lower=0> scale_width;
-vector<lower=0>[n_scale] scale_unit;
 vector[n_scale] scale_shift;
-vector<lower=0>[n_scale] scale_stretch;
+vector<lower=0>[n_scale] scale_slope;
+int<lower=1> n_knot;
+vector[n_knot] knots;
+matrix[n_scale, n_knot] scale_bends;  // the changes of slope, which stays positive
+real<lower=0> bend_width;
 
 // Correlations, and the phi of AR(1) terms: tanh(shift + stretch * z), mapped onto (floor, 1).
 int<lower=1> n_correlation;  // likewise
@@ -14,18 +17,21 @@ vector[n_correlation] correlation_shift;
 vector<lower=0>[n_correlation] correlation_stretch;
 
 // Low effects. The data alone give each a precision, and a pull (precision times mean).
-int<lower=0> n_single;
-array[n_single] int<lower=1, upper=n_scale> single_scale;
-vector<lower=0>[n_single] single_precision;
-vector[n_single] single_pull;
-
-// Low slopes that are correlated with an intercept among the singles.
-int<lower=0> n_slope;
-array[n_slope] int<lower=1, upper=n_scale> slope_scale;
-array[n_slope] int<lower=1, upper=n_correlation> slope_correlation;
-array[n_slope] int<lower=1, upper=n_single> slope_intercept;
-vector<lower=0>[n_slope] slope_precision;
-vector[n_slope] slope_pull;
+int<lower=0> n_low;
+int<lower=0> n_tier;
+array[n_tier + 1] int<lower=1, upper=n_low + 1> tier_start;
+array[n_low] int<lower=1, upper=n_scale> low_scale;
+vector<lower=0>[n_low] low_precision;
+vector[n_low] low_pull;
+// A linked tier has slopes, each correlated with an intercept in an earlier tier.
+array[n_tier] int<lower=0, upper=1> tier_is_linked;
+array[n_low] int<lower=1, upper=n_correlation> low_correlation;
+array[n_low] int<lower=1, upper=n_low> low_parent;
+// How the effects of earlier tiers move each pull.
+int<lower=0> n_tie_entry;
+vector[n_tie_entry] tie_value;
+array[n_tie_entry] int<lower=1, upper=n_low> tie_column;
+array[n_low + 1] int<lower=1, upper=n_tie_entry + 1> tie_start;
 
 // Top effects. Where one has no scale, correlation or parent, a mask of 0 voids its index.
 int<lower=0> n_top;
@@ -51,5 +57,5 @@ int<lower=0> n_summary;
 matrix[n_top, n_summary] summary_pull;
 int<lower=0> n_summary_entry;
 vector[n_summary_entry] summary_value;
-array[n_summary_entry] int<lower=1, upper=n_single + n_slope> summary_column;
+array[n_summary_entry] int<lower=1, upper=n_low> summary_column;
 array[n_summary + 1] int<lower=1, upper=n_summary_entry + 1> summary_start;

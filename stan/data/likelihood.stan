@@ -3,11 +3,11 @@ int<lower=1> n_cell;
 int<lower=1> n_middle;
 int<lower=1> n_inner;
 vector<lower=0>[n_cell] trials;  // need not be whole numbers
-vector[n_single + n_slope + n_top] success_sums;  // Z' y
+vector[n_low + n_top] success_sums;  // Z' y
 
 int<lower=0> n_inner_entry;
 vector[n_inner_entry] inner_value;
-array[n_inner_entry] int<lower=1, upper=n_single + n_slope + n_top> inner_column;
+array[n_inner_entry] int<lower=1, upper=n_low + n_top> inner_column;
 array[n_inner + 1] int<lower=1, upper=n_inner_entry + 1> inner_start;
 
 int<lower=0> n_middle_entry;

@@ -11,7 +11,7 @@ from scipy.special import expit
 from support import small_model
 
 from mrpflow.columns import OUTCOME, SUCCESSES, TRIALS
-from mrpflow.model import arrangement
+from mrpflow.model import arrangement, couplings
 from mrpflow.model.chain import sample_chain
 from mrpflow.model.fit import Fit
 from mrpflow.model.program import cached_executable
@@ -23,8 +23,9 @@ from mrpflow.toolchain import activate_cmdstan
 
 @pytest.fixture
 def small_blocks(monkeypatch):
-    """So that a small model has low effects, low slopes and several top blocks."""
+    """So that a small model has tied tiers, low slopes and several top blocks."""
     monkeypatch.setattr(arrangement, "BLOCK_SIZE", 9)
+    monkeypatch.setattr(couplings, "LOW_TOLERANCE", 0.1)
 
 
 def plain_draws(people, cells):
@@ -63,7 +64,8 @@ def test_posterior_matches_a_plain_stan_program(program, small_blocks):
     people = small_model.respondents()
     design, cells = small_model.design_and_cells(people=people)
     data = prepare_problem(design, cells).data
-    assert min(data["n_single"], data["n_slope"], data["n_summary"], data["n_block"] - 1) > 0
+    assert min(data["n_tie_entry"], data["n_summary"], data["n_block"] - 1) > 0
+    assert set(data["tier_is_linked"]) == {0, 1}
     fit = Fit.pool(
         [sample_chain(design, cells, program, Sampler(draws=8000), 2, seed)[0] for seed in (1, 2)]
     )
@@ -114,8 +116,7 @@ def test_log_jacobian_matches_finite_differences(program, small_blocks, tmp_path
     problem = prepare_problem(design, cells)
     write_stan_json(str(tmp_path / "data.json"), problem.data)
     sizes = {
-        f"z_{name}": problem.data[f"n_{name}"]
-        for name in ("scale", "correlation", "single", "slope", "top")
+        f"z_{name}": problem.data[f"n_{name}"] for name in ("scale", "correlation", "low", "top")
     }
     size = sum(sizes.values())
 

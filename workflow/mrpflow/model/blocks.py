@@ -35,6 +35,9 @@ class BlockedInverse:
     def __init__(self, matrix: sparse.csr_array, owner: Ints) -> None:
         self._shared = np.flatnonzero(owner < 0)
         self._local = np.argsort(owner, kind="stable")[len(self._shared) :]
+        self._is_shared, self._place = owner < 0, np.empty_like(owner)
+        for members in (self._shared, self._local):
+            self._place[members] = np.arange(len(members))
         local_rows = matrix[self._local]
         self._local_inverse, local_log_determinant = _invert_blocks(
             local_rows[:, self._local].tocoo(), owner[self._local]
@@ -52,6 +55,24 @@ class BlockedInverse:
         solution[self._shared] = shared
         solution[self._local] = self._local_inverse @ local - self._regression @ shared
         return solution
+
+    def among(self, members: Ints) -> Floats:
+        """The covariance of some effects that are all shared, or all local."""
+        place = self._place[members]
+        if self._is_shared[members[0]]:
+            return self.shared_covariance[np.ix_(place, place)]
+        regression = self._regression[place]
+        own = self._local_inverse[place][:, place].toarray()
+        return own + regression @ self.shared_covariance @ regression.T
+
+    def parts(self) -> tuple[sparse.csr_array, Floats]:
+        """The inverse is `blocks + root @ root.T`."""
+        size = len(self._place)
+        root = np.empty((size, len(self._shared)))
+        root[self._shared] = np.linalg.cholesky(self.shared_covariance)
+        root[self._local] = -self._regression @ root[self._shared]
+        place = sparse.eye_array(size, format="csr")[self._local]
+        return place.T.tocsr() @ self._local_inverse @ place, root
 
     def diagonal(self) -> Floats:
         diagonal = np.empty(len(self._shared) + len(self._local))

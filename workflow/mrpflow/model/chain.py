@@ -1,5 +1,6 @@
 """One chain: the pilot, NUTS for as long as it takes, and the levels without data."""
 
+import json
 import os
 from math import ceil
 from pathlib import Path
@@ -8,7 +9,6 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 from arviz_stats.base import array_stats
-from cmdstanpy import write_stan_json
 
 from mrpflow.columns import SUCCESSES, TRIALS
 from mrpflow.model.cmdstan_run import Progress, Run, run_stan
@@ -48,7 +48,7 @@ def sample_chain(
     acceptance = settings.target_acceptance
     with TemporaryDirectory(prefix="mrpflow-") as folder:
         data = Path(folder, "data.json")
-        write_stan_json(str(data), problem.data)
+        data.write_text(json.dumps(problem.data, default=lambda array: array.tolist()))
         runs: list[Run] = []
         retries = 0
         while True:
@@ -102,19 +102,14 @@ def _cpu_seconds() -> float:
 
 
 def _thinned(design: Design, runs: list[Run]) -> dict[str, np.ndarray]:
-    """As many draws as one run has, with the signs of the scales folded away."""
+    """As many draws as one run has."""
     u, sigma, rho = (
         np.concatenate([run.values[name] for run in runs])[len(runs) - 1 :: len(runs)]
         for name in ("u", "sigma", "rho")
     )
-    for batch in design.batches:
-        if batch.partner is not None:
-            correlations, first = np.unique(batch.correlations, return_index=True)
-            intercepts = design.batches[batch.partner].scales[first]
-            rho[:, correlations] *= np.sign(sigma[:, batch.scales[first]] * sigma[:, intercepts])
     return {
         "u": u,
-        "sigma": np.abs(sigma[:, : len(design.scale_names)]),
+        "sigma": sigma[:, : len(design.scale_names)],
         "rho": rho[:, : len(design.correlation_names)],
     }
 

@@ -19,7 +19,7 @@ from mrpflow.errors import InputError
 Progress = Callable[[str], None]
 
 _SECONDS_BETWEEN_REPORTS = 10
-_COORDINATES = ("z_scale", "z_correlation", "z_single", "z_slope", "z_top")
+_COORDINATES = ("z_scale", "z_correlation", "z_low", "z_top")
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def run_stan(program: Path, data: Path, progress: Progress, **options: Any) -> R
                 data,
                 chains=1,
                 metric="unit_e",
-                sig_figs=7,
+                sig_figs=6,
                 output_dir=folder,
                 show_console=True,
                 show_progress=False,

@@ -18,17 +18,6 @@ _MODE_TOLERANCE = 1e-15
 _MAX_MODE_STEPS = 200
 
 
-class _Inverse(BlockedInverse):
-    def parts(self) -> tuple[sparse.csr_array, Floats]:
-        """A block-diagonal `B` and a thin `R` such that the inverse is `B + R R'`."""
-        size = len(self._local) + len(self._shared)
-        root = np.empty((size, len(self._shared)))
-        root[self._shared] = np.linalg.cholesky(self.shared_covariance)
-        root[self._local] = -self._regression @ root[self._shared]
-        place = sparse.eye_array(size, format="csr")[self._local]
-        return place.T.tocsr() @ self._local_inverse @ place, root
-
-
 class Objective:
     """`theta` holds the diagonal of each batch's Cholesky factor, then one entry for each pair."""
 
@@ -57,7 +46,7 @@ class Objective:
         self.rows, self.columns, self.index = joined[:, joined[0] >= 0]
 
         self.u = np.zeros(len(self.varying))
-        self.inverse: _Inverse | None = None
+        self.inverse: BlockedInverse | None = None
 
     def evaluate(self, theta: Floats, beta: Floats) -> tuple[float, Floats, Floats]:
         """The objective, without binomial coefficients, and its gradients in `theta` and `beta`."""
@@ -110,10 +99,10 @@ class Objective:
         self.weights = self.trials * self.chance * (1 - self.chance)
         return float(self.trials @ np.logaddexp(0, eta) - self.successes @ eta + u @ u / 2)
 
-    def _factorise(self) -> _Inverse:
+    def _factorise(self) -> BlockedInverse:
         self.zwm = self.z.T.tocsr() @ (sparse.diags_array(self.weights, format="csr") @ self.m)
         precision = self.factor.T.tocsr() @ self.zwm + sparse.eye_array(len(self.u), format="csr")
-        self.inverse = _Inverse(precision, self.owner)
+        self.inverse = BlockedInverse(precision, self.owner)
         return self.inverse
 
     def fixed_information(self) -> tuple[Floats, Floats]:

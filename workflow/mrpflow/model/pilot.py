@@ -7,16 +7,24 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
-from scipy.special import expit
+from scipy.special import expit, logsumexp, softmax
 
 from mrpflow.model.blocks import BlockedInverse, Floats, block_owners
 from mrpflow.model.effects import Effects
 from mrpflow.model.layers import Layers
-from mrpflow.study.models import Priors
+from mrpflow.model.scale_maps import (
+    ScaleMaps,
+    fit_scale_maps,
+    log_evidence,
+    log_scale_prior,
+    scale_grid,
+)
 
-_ROUNDS = 10
+_ROUNDS = 5
+# Collinear terms each claim what the others leave, so a full step would swing back and forth.
+_STEP = 0.6
 _FIRST_SCALE = 0.2
-_LEAST_SCALE = 0.3  # in units of what the data can resolve
+_JOINT_SIZE = 60  # a scale's effects are judged together up to this many, and beyond it one by one
 _SLOPE_STRETCH = 0.6
 
 
@@ -29,12 +37,11 @@ class Pilot:
     prior_precision: sparse.csr_array
     mean: Floats
     variance: Floats
+    covariance: BlockedInverse
     # What the data say of each effect, with all the others integrated out.
     cavity_precision: Floats
     cavity_pull: Floats
-    scale_unit: Floats
-    scale_shift: Floats
-    scale_stretch: Floats
+    scale_maps: ScaleMaps
     correlation_floor: Floats
     correlation_shift: Floats
     correlation_stretch: Floats
@@ -48,18 +55,15 @@ def fit_pilot(effects: Effects, layers: Layers, successes: Floats, trials: Float
     scales, correlations = np.full(n_scales, _FIRST_SCALE), np.zeros(n_correlations)
     floor, shift = np.full(n_correlations, -1.0), np.zeros(n_correlations)
     stretch = np.full(n_correlations, _SLOPE_STRETCH)
-    series = [
-        (batch, np.flatnonzero(effects.batch == number))
-        for number, batch in enumerate(design.batches)
-        if batch.kind == "ar1"
-    ]
-    for batch, _ in series:
+    series = {batch.scales[0]: batch for batch in design.batches if batch.kind == "ar1"}
+    for batch in series.values():
         floor[batch.correlations[0]] = 0 if batch.group[0] in design.basis.positive_ar1 else -1
+    members_of = [np.flatnonzero(effects.scale == scale) for scale in range(n_scales)]
+    grid = scale_grid(design.priors)
+    weight = log_scale_prior(grid, design.priors) + np.log(grid)
+    # A model without a scale gets one that nothing uses.
+    evidence = np.zeros((max(n_scales, 1), len(grid)))
 
-    def by_scale(values: np.ndarray) -> Floats:
-        return np.bincount(effects.scale + 1, values, minlength=n_scales + 1)[1:]
-
-    counts = by_scale(np.ones(len(owner)))
     point = np.zeros(len(owner))
     for _ in range(_ROUNDS):
         precision, pull = likelihood.expand(point)
@@ -68,31 +72,29 @@ def fit_pilot(effects: Effects, layers: Layers, successes: Floats, trials: Float
         mean, variance = inverse.solve(pull), inverse.diagonal()
         point = likelihood.step(point, mean, prior)
         cavity_precision = np.maximum(1 / variance - prior.diagonal(), 1e-8)
+        cavity_pull = mean / variance
 
-        unit = np.sqrt(counts.clip(1) / by_scale(cavity_precision).clip(1e-8))
-        unit = unit.clip(max=design.priors.scale_width)
-        used = by_scale(1 - variance * prior.diagonal()).clip(1e-8)
-        scales = np.sqrt(by_scale(mean**2) / used).clip(_LEAST_SCALE * unit)
-        scales = scales.clip(max=3 * design.priors.scale_width)
-        own = np.append(scales, 1)[effects.scale]
-        information = by_scale((own * cavity_precision / (1 + own**2 * cavity_precision)) ** 2)
-        scale_stretch = (2 * (unit**2 + scales**2) * information).clip(1) ** -0.5
-
-        for batch, members in series:
-            place = np.cumsum(owner < 0)[members] - 1
-            joint = np.linalg.inv(inverse.shared_covariance[np.ix_(place, place)])
-            cavity = joint - prior[members][:, members].toarray()
-            s, c = batch.scales[0], batch.correlations[0]
-            unit[s] = min(cavity.diagonal().mean().clip(1e-8) ** -0.5, design.priors.scale_width)
-            tau, scale_stretch[s], shift[c], stretch[c] = _ar1_moments(
-                cavity,
-                joint @ mean[members],
-                effects.index[members],
-                unit[s],
-                floor[c],
-                design.priors,
-            )
-            scales[s], correlations[c] = unit[s] * np.sinh(tau), _onto(floor[c], shift[c])
+        for scale, members in enumerate(members_of):
+            if not 0 < len(members) <= _JOINT_SIZE and scale not in series:
+                evidence[scale] = log_evidence(
+                    grid, cavity_precision[members], cavity_pull[members]
+                )
+                continue
+            joint = np.linalg.inv(inverse.among(members))
+            pulls = joint @ mean[members]
+            if scale in series:
+                c = series[scale].correlations[0]
+                cavity = joint - prior[members][:, members].toarray()
+                evidence[scale], shift[c], stretch[c] = _ar1_evidence(
+                    cavity, pulls, effects.index[members], floor[c], grid, weight
+                )
+                correlations[c] = _onto(floor[c], shift[c])
+            else:
+                strengths, directions = np.linalg.eigh(joint)
+                strengths = strengths - scales[scale] ** -2
+                evidence[scale] = log_evidence(grid, strengths, directions.T @ pulls)
+        maps = fit_scale_maps(evidence, design.priors)
+        scales = np.sqrt(_STEP * maps.median[:n_scales] ** 2 + (1 - _STEP) * scales**2)
 
     return Pilot(
         precision=precision,
@@ -100,11 +102,10 @@ def fit_pilot(effects: Effects, layers: Layers, successes: Floats, trials: Float
         prior_precision=prior,
         mean=mean,
         variance=variance,
+        covariance=inverse,
         cavity_precision=cavity_precision,
-        cavity_pull=mean / variance,
-        scale_unit=unit,
-        scale_shift=np.arcsinh(scales / unit),
-        scale_stretch=scale_stretch,
+        cavity_pull=cavity_pull,
+        scale_maps=maps,
         correlation_floor=floor,
         correlation_shift=shift,
         correlation_stretch=stretch,
@@ -145,33 +146,20 @@ def _onto(floor: float, value: float) -> float:
     return floor + (1 - floor) * (1 + np.tanh(value)) / 2
 
 
-def log_scale_prior(scales: Floats, priors: Priors) -> Floats:
-    squares = (scales / priors.scale_width) ** 2
-    if priors.scale_df is None:
-        return -squares / 2
-    return -(priors.scale_df + 1) / 2 * np.log1p(squares / priors.scale_df)
-
-
-def _ar1_moments(
-    cavity: Floats, pull: Floats, periods: np.ndarray, unit: float, floor: float, priors: Priors
-) -> tuple[float, float, float, float]:
-    """Mean and sd of the unbounded forms of `sigma` and of `phi`, on a grid."""
-    taus, angles = np.linspace(0.02, 5, 125), np.linspace(-3, 3, 25)
-    sigma = unit * np.sinh(taus)
+def _ar1_evidence(
+    cavity: Floats, pull: Floats, periods: np.ndarray, floor: float, grid: Floats, weight: Floats
+) -> tuple[Floats, float, float]:
+    """The log likelihood of `sigma` on its grid, and the mean and sd of the unbounded `phi`."""
+    angles = np.linspace(-3, 3, 25)
     lags = np.abs(periods[:, None] - periods)
-    log_density = np.empty((len(angles), len(taus)))
+    evidence = np.empty((len(angles), len(grid)))
     for row, angle in enumerate(angles):
         phi = _onto(floor, angle)
         root = np.linalg.cholesky(phi**lags / (1 - phi**2))
         strengths, directions = np.linalg.eigh(root.T @ cavity @ root)
-        spread = 1 + sigma[:, None] ** 2 * strengths.clip(0)
-        fit = (sigma[:, None] * (directions.T @ root.T @ pull)) ** 2 / spread
-        log_density[row] = (fit - np.log(spread)).sum(axis=1) / 2 - 2 * np.log(np.cosh(angle))
-    log_density += log_scale_prior(sigma, priors) + np.log(np.cosh(taus))
-    weights = np.exp(log_density - log_density.max())
-    moments = []
-    for grid, margin in ((taus, weights.sum(axis=0)), (angles, weights.sum(axis=1))):
-        mean = np.average(grid, weights=margin)
-        variance = np.average((grid - mean) ** 2, weights=margin) + (grid[1] - grid[0]) ** 2 / 12
-        moments += [float(mean), float(np.sqrt(variance))]
-    return moments[0], moments[1], moments[2], moments[3]
+        evidence[row] = log_evidence(grid, strengths, directions.T @ root.T @ pull)
+    evidence -= 2 * np.log(np.cosh(angles))[:, None]
+    shares = softmax(logsumexp(evidence + weight, axis=1))
+    mean = shares @ angles
+    variance = shares @ (angles - mean) ** 2 + (angles[1] - angles[0]) ** 2 / 12
+    return logsumexp(evidence, axis=0), float(mean), float(np.sqrt(variance))

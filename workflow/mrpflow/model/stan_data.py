@@ -5,18 +5,17 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import linalg, sparse
+from scipy import sparse
 
 from mrpflow.columns import SUCCESSES, TRIALS
 from mrpflow.model.arrangement import Arrangement, arrange
 from mrpflow.model.blocks import Floats
+from mrpflow.model.couplings import summarise, tie_tiers
 from mrpflow.model.design import Design, Ints
 from mrpflow.model.effects import Effects
 from mrpflow.model.layers import Layers, layer_design
 from mrpflow.model.pilot import Pilot, fit_pilot
-
-# Variance, summed over the standardised top effects, that leaving out weak couplings may add.
-COUPLING_TOLERANCE = 1.0
+from mrpflow.model.scale_maps import BEND_WIDTH
 
 
 @dataclass(frozen=True)
@@ -81,9 +80,12 @@ def _hyperparameters(design: Design, pilot: Pilot) -> dict[str, Any]:
         "n_scale": max(len(design.scale_names), 1),
         "scale_df": design.priors.scale_df or 0,
         "scale_width": design.priors.scale_width,
-        "scale_unit": padded(pilot.scale_unit, design.priors.scale_width),
-        "scale_shift": padded(pilot.scale_shift, 0),
-        "scale_stretch": padded(pilot.scale_stretch, 0.7),
+        "scale_shift": pilot.scale_maps.shift,
+        "scale_slope": pilot.scale_maps.slope,
+        "n_knot": len(pilot.scale_maps.knots),
+        "knots": pilot.scale_maps.knots,
+        "scale_bends": pilot.scale_maps.bends,
+        "bend_width": BEND_WIDTH,
         "n_correlation": max(len(eta), 1),
         "correlation_eta": padded(eta, 2),
         "correlation_floor": padded(pilot.correlation_floor, -1),
@@ -93,19 +95,26 @@ def _hyperparameters(design: Design, pilot: Pilot) -> dict[str, Any]:
 
 
 def _low(effects: Effects, pilot: Pilot, arrangement: Arrangement) -> dict[str, Any]:
-    singles, slopes = arrangement.singles, arrangement.slopes
-    data = {
-        "slope_correlation": effects.correlation[slopes] + 1,
-        "slope_intercept": np.searchsorted(singles, effects.parent[slopes]) + 1,
+    low, tiers = arrangement.low, arrangement.tiers
+    precision, pull, ties = tie_tiers(effects, pilot, arrangement)
+    return {
+        "n_low": len(low),
+        "n_tier": len(tiers),
+        "tier_start": np.cumsum([1, *map(len, tiers)]),
+        "low_scale": effects.scale[low] + 1,
+        "low_precision": precision,
+        "low_pull": pull,
+        "tier_is_linked": [int(effects.parent[tier[0]] >= 0) for tier in tiers],
+        "low_correlation": effects.correlation[low].clip(0) + 1,
+        "low_parent": _parents(effects, low),
+        **_sparse("tie", ties),
     }
-    for name, members in (("single", singles), ("slope", slopes)):
-        data |= {
-            f"n_{name}": np.int64(len(members)),
-            f"{name}_scale": effects.scale[members] + 1,
-            f"{name}_precision": pilot.cavity_precision[members],
-            f"{name}_pull": pilot.cavity_pull[members],
-        }
-    return data
+
+
+def _parents(effects: Effects, members: Ints) -> Ints:
+    """Each member's parent among them, counted from 1; itself where it has none."""
+    parent = effects.parent[members]
+    return pd.Index(members).get_indexer(np.where(parent >= 0, parent, members)) + 1
 
 
 def _top_priors(effects: Effects, arrangement: Arrangement) -> dict[str, Any]:
@@ -124,7 +133,7 @@ def _top_priors(effects: Effects, arrangement: Arrangement) -> dict[str, Any]:
         "top_gap_is_odd": linked * (effects.gap[top] % 2),
         "top_gap_is_even": linked * (1 - effects.gap[top] % 2),
         "top_half_gap": effects.gap[top] // 2,
-        "top_parent": pd.Index(top).get_indexer(np.where(linked, effects.parent[top], top)) + 1,
+        "top_parent": _parents(effects, top),
     }
 
 
@@ -145,7 +154,7 @@ def _top_likelihood(pilot: Pilot, arrangement: Arrangement) -> dict[str, Any]:
         seen[start:end, start:end] = (seen[start:end, start:end] + seen[start:end, start:end].T) / 2
 
     coupling = rows[:, low]
-    mixing, summaries = _summarise(coupling, precision, posterior, pilot.variance[low])
+    mixing, summaries = summarise(coupling, precision, posterior, pilot.variance[low])
     left_out = coupling @ pilot.mean[low] - mixing @ (summaries @ pilot.mean[low])
     return {
         "top_precision": seen,
@@ -154,34 +163,3 @@ def _top_likelihood(pilot: Pilot, arrangement: Arrangement) -> dict[str, Any]:
         "summary_pull": marginalise @ mixing,
         **_sparse("summary", summaries),
     }
-
-
-def _summarise(
-    coupling: sparse.csr_array, precision: Floats, posterior: Floats, variance: Floats
-) -> tuple[Floats, sparse.csr_array]:
-    """`coupling` as about `mixing @ summaries`, where `summaries` has far fewer entries.
-
-    The top columns are made orthogonal, the sparsest first. Redundant ones then vanish, and most
-    of what is left is sampling noise that moves the top effects by little.
-    """
-    size = len(precision)
-    residual, directions = precision.copy(), np.eye(size)
-    kept = []
-    for column in np.argsort(np.diff(coupling.indptr), kind="stable"):
-        pivot = residual[column, column]
-        if pivot > 1e-7 * precision[column, column] and pivot > 0:
-            factor = residual[:, column] / pivot
-            kept.append((factor, directions[column].copy()))
-            residual -= np.outer(factor, residual[column])
-            directions -= np.outer(factor, directions[column])
-    if not kept or not coupling.nnz:
-        return np.zeros((size, 0)), sparse.csr_array((0, coupling.shape[1]))
-    mixing, directions = np.array([each[0] for each in kept]).T, np.array([e[1] for e in kept])
-    summaries = directions @ coupling
-    leverage = np.einsum("ij,ij->j", mixing, linalg.solve(posterior, mixing, assume_a="pos"))
-    harm = summaries**2 * variance * leverage[:, None]
-    ascending = np.sort(harm, axis=None)
-    affordable = np.searchsorted(np.cumsum(ascending), COUPLING_TOLERANCE)
-    summaries[harm < ascending[min(affordable, harm.size - 1)]] = 0
-    used = summaries.any(axis=1)
-    return mixing[:, used], sparse.csr_array(summaries[used])
