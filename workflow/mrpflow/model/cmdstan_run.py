@@ -51,7 +51,7 @@ def run_stan(program: Path, data: Path, progress: Progress, **options: Any) -> R
         except (RuntimeError, ValueError) as error:
             raise InputError(
                 f"The sampler stopped. Is the disk full? If it ended on signal {signal.SIGILL:d}, "
-                f"this processor lacks AVX2: set `sampler: {{portable: true}}`.\n{str(error)[:2000]}"
+                f"this processor lacks AVX2: set `sampler: {{portable: true}}`.\n{error!s:.2000}"
             ) from None
         draws, names = fit.draws()[:, 0], fit.column_names
     owner = np.array([name.partition("[")[0] for name in names])

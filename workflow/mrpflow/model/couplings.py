@@ -3,6 +3,8 @@
 Like the pilot, these shape only the sampler's coordinates, and never the posterior.
 """
 
+from itertools import pairwise
+
 import numpy as np
 from scipy import linalg, sparse
 
@@ -32,7 +34,7 @@ def tie_tiers(
     within = _precision_within_owners(pilot, low, owner)
     ends = np.cumsum([len(tier) for tier in arrangement.tiers])
     variance, rows = pilot.variance[low], [sparse.csr_array((ends[0], len(low)))]
-    for start, end in zip(ends, ends[1:], strict=False):
+    for start, end in pairwise(ends):
         own = BlockedInverse(within[start:, start:], owner[start:]).parts()[0][: end - start]
         variance[start:end] = own.diagonal()
         rows.append(sparse.diags_array(1 / own.diagonal()) @ own @ within[start:, :start])

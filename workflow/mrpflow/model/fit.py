@@ -77,7 +77,7 @@ class Fit:
                 )
             posterior, stats = file["posterior"], file["sample_stats"]
             empty = np.empty((*posterior["effects"].shape[:2], 0), dtype=np.float32)
-            arrays = {
+            arrays: dict[str, np.ndarray] = {
                 name: posterior[name][...] if name in posterior.variables else empty
                 for name in _POSTERIOR
             }
