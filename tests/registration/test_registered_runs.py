@@ -29,7 +29,7 @@ def test_a_departure_stops_the_run_until_it_is_declared_and_then_the_report_list
 
 
 def test_other_draws_are_within_monte_carlo_error_and_another_model_is_not(tmp_path):
-    more = {"checks": [["area"], ["area", "age"]], "predictive_comparisons": ["age"]}
+    more = {"checks": [["area"], ["area", "age"]], "predictive_comparisons": ["area"]}
     study = write_tiny_study(tmp_path, outcomes={"agree": more})
     run_study(study, tmp_path / "recorded")
     for change, verdict in (
