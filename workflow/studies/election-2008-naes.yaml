@@ -124,8 +124,8 @@ outcomes:
             map: {"less than $20,000": $0-20k, "$20,000-$40,000": $20-40k, "$40,000-$75,000": $40-75k,
                   "$75,000-$150,000": $75-150k, "$150,000+": $150k+}
     predictors:
-      state_income: {<<: *states, value: inc2007}
-      previous: {<<: *states, value: rep2004}
+      state_income: {<<: *states, value: inc2007, label: State income}
+      previous: {<<: *states, value: rep2004, label: Previous Republican share}
       result: {<<: *states, value: rep2008}
     among: turnout-2008
     calibration: {to: result}
