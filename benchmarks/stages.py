@@ -19,7 +19,7 @@ WHOLE_RUN = "whole run"
 
 
 def measure(size: str, work: Path) -> pd.DataFrame:
-    """The default study starts as a fresh clone does: with no environment and no compiled program."""
+    """The default study starts as a fresh clone does, with an empty cache."""
     folder = work.resolve() / "stages" / size
     shutil.rmtree(folder, ignore_errors=True)
     cache = {"MRPFLOW_CACHE": str(folder / "cache")} if size == "default" else {}

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from scipy.special import ndtri
 from scipy.stats import rankdata
 
-from mrpflow.gate.verdict import LEAST_ESS
 from mrpflow.model.fit import Fit
+from mrpflow.model.thresholds import LEAST_ESS
 from mrpflow.posterior.draws import CONSTANT_RANGE, Draws, Floats, blocks
 
 _MEASURES = ["rhat", "ess_bulk", "ess_tail", "imputation_share"]

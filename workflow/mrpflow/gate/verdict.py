@@ -5,11 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from mrpflow.errors import InputError
-
-MOST_DIVERGENT = 0.0025
-# Among thousands of quantities, chance alone takes some past the usual 1.01.
-MOST_RHAT = 1.05
-LEAST_ESS = {"contrast": 200, "scale": 200, "correlation": 200, "estimate": 400, "deviance": 100}
+from mrpflow.model.thresholds import LEAST_ESS, MOST_DIVERGENT, MOST_RHAT
 
 
 def check_convergence(diagnostics: pd.DataFrame, fits: pd.DataFrame) -> None:

@@ -15,14 +15,10 @@ from mrpflow.model.cmdstan_run import Progress, Run, run_stan
 from mrpflow.model.design import Design
 from mrpflow.model.fit import Fit
 from mrpflow.model.stan_data import StanProblem, prepare_problem
+from mrpflow.model.thresholds import LEAST_ESS, MOST_DIVERGENT
 from mrpflow.model.unpolled import draw_unpolled
 from mrpflow.seeds import derive_seed
 from mrpflow.study.models import Sampler
-
-# The gate's thresholds, which each chain needs its share of.
-PARAMETER_ESS = 200
-ESTIMATE_ESS = 400
-MAX_DIVERGENT_SHARE = 0.0025
 
 _FIRST_STEP_SIZE = 0.1
 _RETRIES = 2
@@ -70,7 +66,7 @@ def sample_chain(
                 )
             )
             divergences = sum(run.divergences for run in runs)
-            if divergences > MAX_DIVERGENT_SHARE * length * len(runs) and retries < _RETRIES:
+            if divergences > MOST_DIVERGENT * length * len(runs) and retries < _RETRIES:
                 report(f"{divergences} divergent transitions: starting again with smaller steps")
                 runs, retries, acceptance = [], retries + 1, 1 - (1 - acceptance) / 4
                 continue
@@ -127,10 +123,11 @@ def _share_of_ess(
         successes, trials = cells[SUCCESSES].to_numpy(), cells[TRIALS].to_numpy()
         etas = (layers.gather @ column for column in tables.T)
         fit = [successes @ eta - trials @ np.log(1 + np.exp(eta)) for eta in etas]
-        return _least_ess(np.array([fit])) / PARAMETER_ESS
+        # The gate also judges the held-out deviance, which a chain never sees.
+        return _least_ess(np.array([fit])) / (2 * LEAST_ESS["deviance"])
     eta = layers.gather[:: ceil(len(cells) / _WATCHED_CELLS)] @ tables
     parameters = np.hstack([draws["sigma"], draws["rho"]]).T
-    return min(_least_ess(parameters) / PARAMETER_ESS, _least_ess(eta) / ESTIMATE_ESS)
+    return min(_least_ess(parameters) / LEAST_ESS["scale"], _least_ess(eta) / LEAST_ESS["estimate"])
 
 
 def _least_ess(series: np.ndarray) -> float:

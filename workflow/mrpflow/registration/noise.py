@@ -6,7 +6,7 @@ from statistics import NormalDist
 import numpy as np
 import pandas as pd
 
-from mrpflow.gate.verdict import LEAST_ESS
+from mrpflow.model.thresholds import LEAST_ESS
 from mrpflow.posterior.draws import QUANTILES
 
 _NORMAL = NormalDist()

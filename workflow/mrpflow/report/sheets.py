@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from mrpflow.figures.words import heading, listed, noun, write_number
-from mrpflow.gate.verdict import LEAST_ESS, MOST_DIVERGENT, MOST_RHAT
+from mrpflow.model.thresholds import LEAST_ESS, MOST_DIVERGENT, MOST_RHAT
 from mrpflow.report.outcome import Results, Sheet
 from mrpflow.study.analysis import table_name
 from mrpflow.study.figures import Unit
