@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from support.real_runs import run_shipped
+from support.real_runs import published_tables, run_shipped
 
 from mrpflow.results import load_results
 
@@ -92,7 +92,7 @@ def test_no_zip_code_or_respondent_id_is_published(public_data, name):
         public_data / "pew_research_center_june_elect_wknd_data.dta", columns=["zipcode", "rid"]
     )
     folder = run_shipped(name, public_data)
-    tables = [path for path in folder.glob("*/**/*.csv") if "work" not in path.parts]
+    tables = published_tables(folder)
     columns = {column for path in tables for column in pd.read_csv(path, nrows=0)}
     assert "mean" in columns and not columns & {"zipcode", "rid", "survey"}
     assert not any(column.startswith("_") for column in columns)

@@ -5,7 +5,7 @@ import re
 import pandas as pd
 import pytest
 from support.browser import open_offline
-from support.real_runs import run_shipped
+from support.real_runs import published_tables, run_shipped
 
 from mrpflow.resources import ROOT
 
@@ -23,7 +23,7 @@ def results(request):
 
 
 def test_no_raw_share_is_of_fewer_than_five_people(results):
-    tables = [pd.read_csv(path) for path in results.glob("*/**/*.csv") if "work" not in path.parts]
+    tables = map(pd.read_csv, published_tables(results))
     rows = pd.concat(table[["n", "raw"]] for table in tables if "raw" in table)
     assert (rows["n"] < 5).any()
     assert rows.loc[rows["raw"].notna(), "n"].min() >= 5

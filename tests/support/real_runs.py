@@ -24,6 +24,11 @@ def run_shipped(name, data=None):
     return workspace() / "results" / name
 
 
+def published_tables(results):
+    outcomes = [folder for folder in results.iterdir() if folder.name != "work"]
+    return [path for folder in outcomes for path in folder.rglob("*.csv")]
+
+
 @cache
 def _run(name, data):
     options = ["--data", data] if data else []
