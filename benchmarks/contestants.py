@@ -45,6 +45,12 @@ class Result:
     more: dict[str, float] = field(default_factory=dict)
 
 
+def compile_programs() -> None:
+    """Beforehand, so that no run counts a compiler's time or memory."""
+    for source in (STAN / "mrp.stan", PEERS / "stan" / "plain.stan"):
+        cached_executable(source)
+
+
 def run_mrpflow(case: Case, seed: int) -> Result:
     """With default settings: four chains, each with a pilot and a warm-up of its own."""
     program, settings = cached_executable(STAN / "mrp.stan"), Sampler()

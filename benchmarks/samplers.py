@@ -26,6 +26,7 @@ FIRST_DRAWS = 1000
 
 def measure(cases: list[str], samplers: list[str], cap: float, data: Path, work: Path) -> None:
     """Two runs at a time. Each leaves its figures in a file under `work`, and is not repeated."""
+    contestants.compile_programs()
     commands = []
     for case in cases:
         (work / f"{case}.pickle").write_bytes(pickle.dumps(build_case(case, data, work)))

@@ -44,6 +44,7 @@ transformed data {
     own_scale[j] = min(scale[j], n_scale);
     is_fixed[j] = scale[j] > n_scale;
   }
+  vector[n_effect] prior_precision = is_fixed / square(fixed_sd) + (1 - is_fixed);
   // phi^lag is (odd * phi + even) * (phi^2)^half.
   matrix[n_series, n_series] odd = rep_matrix(0, n_series, n_series);
   matrix[n_series, n_series] even = odd;
@@ -80,11 +81,11 @@ transformed parameters {
       vector[n_series] steps = sqrt(1 - has_past .* exp(gap * log_square)) .* z[series];
       a[series] = powers * steps / sqrt(1 - square(phi));
     }
-    u = (fixed_sd * is_fixed + (1 - is_fixed) .* sigma[own_scale]) .* a;
+    u = (is_fixed + (1 - is_fixed) .* sigma[own_scale]) .* a;
   }
 }
 model {
-  z ~ std_normal();
+  target += -0.5 * dot_product(prior_precision, square(z));
   if (scale_df > 0) {
     sigma ~ student_t(scale_df, 0, scale_width);
   } else {
