@@ -19,6 +19,7 @@ outcomes:
   vote-2008:
     note: "As published: five of the Pew Research Center's polls count twice, and averages are over adults."
     standardize: {state_income: *income-2007, previous: {centre: 0.5285939, sd: 0.1042765}}
+    sampler: {draws: 4000}  # to compare sds with other programs' to within a few percent
     among: null
     imputation: null
     models:
