@@ -30,7 +30,6 @@ PEERS = Path(__file__).parent / "peers"
 NUTPIE_SETTINGS: dict[str, dict[str, Any]] = {
     "nutpie": {},
     "nutpie-0.95": {"target_accept": 0.95},
-    "nutpie-low-rank": {"adaptation": "low_rank"},
 }
 
 
