@@ -70,7 +70,8 @@ parameters {
 transformed parameters {
   vector[n_effect] u;
   {
-    vector[n_effect] a = z;
+    // Under --O1, `a = z` would share z's storage, and the assignments below would change z.
+    vector[n_effect] a = z + zeros_vector(n_effect);
     if (n_slope > 0) {
       vector[n_slope] tie = rho[slope_rho];
       a[slope] = tie .* z[slope_intercept] + sqrt(1 - square(tie)) .* z[slope];

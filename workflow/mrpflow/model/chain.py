@@ -71,7 +71,7 @@ def sample_chain(
                 runs, retries, acceptance = [], retries + 1, 1 - (1 - acceptance) / 4
                 continue
             draws = _thinned(design, runs)
-            share = chains * _share_of_ess(problem, cells, draws, for_comparison)
+            share = chains * _share_of_ess(design, problem, cells, draws, for_comparison)
             if share >= 1 or len(runs) >= settings.max_extension:
                 break
             report(f"{share:.0%} of the effective draws that it needs: running on")
@@ -111,7 +111,11 @@ def _thinned(design: Design, runs: list[Run]) -> dict[str, np.ndarray]:
 
 
 def _share_of_ess(
-    problem: StanProblem, cells: pd.DataFrame, draws: dict[str, np.ndarray], for_comparison: bool
+    design: Design,
+    problem: StanProblem,
+    cells: pd.DataFrame,
+    draws: dict[str, np.ndarray],
+    for_comparison: bool,
 ) -> float:
     """This chain's share of what the gate asks of the whole fit.
 
@@ -127,7 +131,21 @@ def _share_of_ess(
         return _least_ess(np.array([fit])) / (2 * LEAST_ESS["deviance"])
     eta = layers.gather[:: ceil(len(cells) / _WATCHED_CELLS)] @ tables
     parameters = np.hstack([draws["sigma"], draws["rho"]]).T
-    return min(_least_ess(parameters) / LEAST_ESS["scale"], _least_ess(eta) / LEAST_ESS["estimate"])
+    contrasts = _one_way_contrasts(design, problem, draws["u"])
+    watched = {"scale": parameters, "estimate": eta, "contrast": contrasts}
+    return min(_least_ess(series) / LEAST_ESS[kind] for kind, series in watched.items())
+
+
+def _one_way_contrasts(design: Design, problem: StanProblem, u: np.ndarray) -> np.ndarray:
+    """An area with an extreme predictor trades off with its coefficient, which no cell shows."""
+    parts = [u[:, :0]]
+    for batch in design.batches:
+        if batch.kind == "varying" and len(batch.keys) == 1:
+            own = u[
+                :, (problem.order >= batch.effects.start) & (problem.order < batch.effects.stop)
+            ]
+            parts.append(own - own.mean(axis=1, keepdims=True))
+    return np.hstack(parts).T
 
 
 def _least_ess(series: np.ndarray) -> float:
